@@ -1,0 +1,3 @@
+from geofence_guard.cli.main import main
+
+main(prog_name="geofence-guard")

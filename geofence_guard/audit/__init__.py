@@ -1,0 +1,1 @@
+"""Judges from a flight log whether each failsafe acted on time."""

@@ -1,0 +1,1 @@
+"""ArduPilot and PX4 facts: MAVROS messages in, commands out."""

@@ -1,0 +1,8 @@
+"""The bridge's parameters."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class BridgeSettings:
+    pass

@@ -1,0 +1,8 @@
+"""The monitor's parameters."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class BoundingSettings:
+    pass

@@ -1,0 +1,1 @@
+"""The geofence-guard command."""

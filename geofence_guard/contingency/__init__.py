@@ -1,0 +1,1 @@
+"""Checks a route, its way home and its diverts."""

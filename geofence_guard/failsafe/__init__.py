@@ -1,0 +1,1 @@
+"""Turns faults into one action."""

@@ -1,0 +1,8 @@
+"""The supervisor's parameters."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class FailsafeSettings:
+    pass

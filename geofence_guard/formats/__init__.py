@@ -1,0 +1,1 @@
+"""Fence, mission, parameter, terrain and log files."""

@@ -1,0 +1,1 @@
+"""One component per node: a decision, connected to its topics."""

@@ -1,0 +1,1 @@
+"""Tells a real leak from electrical noise."""

@@ -1,0 +1,8 @@
+"""The leak debounce's parameters."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class LeakSettings:
+    pass

@@ -1,0 +1,1 @@
+"""One thin rclpy shell per node."""

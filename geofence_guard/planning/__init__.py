@@ -1,0 +1,1 @@
+"""Finds a way to a goal round fences and obstacles."""

@@ -1,0 +1,8 @@
+"""The planner's parameters."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class PlannerSettings:
+    pass

@@ -1,0 +1,1 @@
+"""Runs the guard over a recorded bag."""

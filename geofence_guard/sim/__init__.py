@@ -1,0 +1,1 @@
+"""The built-in vehicle, and scenarios flown on it."""

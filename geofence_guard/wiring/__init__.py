@@ -1,0 +1,1 @@
+"""Topics, and the means to connect components with or without ROS."""

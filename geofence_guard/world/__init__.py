@@ -1,0 +1,1 @@
+"""What every decision reasons about: frames, zones, terrain, obstacles and the vehicle."""
