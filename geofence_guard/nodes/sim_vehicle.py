@@ -1,0 +1,12 @@
+"""The sim_vehicle node."""
+
+from geofence_guard.sim.vehicle import SimVehicle
+from geofence_guard.nodes.shell import run
+
+
+def main() -> None:
+    run(SimVehicle)
+
+
+if __name__ == "__main__":
+    main()
