@@ -43,11 +43,11 @@ class Body:
 class Copter(Body):
     """Fitted to ArduPilot's simulated quad. `push` is gravity times the tangent of its lean."""
 
-    LEAN_FREQUENCY = 9.0
+    LEAN_FREQUENCY = 9.1
     LEAN_DAMPING = 1.0
-    LIFT_LAG = 0.1
-    ROTOR_DRAG = 0.2
-    FRAME_DRAG = 0.03
+    LIFT_LAG = 0.075
+    ROTOR_DRAG = 0.275
+    FRAME_DRAG = 0.0297
 
     def __init__(self, build: Build) -> None:
         super().__init__(build)

@@ -65,7 +65,9 @@ class Loop:
         push = closing_rate(wanted - self.velocity, min(jerk / limit, 0.5 / self._dt), jerk)
         if abs(push) > limit:
             mostly_along = abs(dot(push, wanted)) > CROSS_TRACK_SHARE * abs(push * wanted)
-            push = track_first(push, wanted if mostly_along else 0, limit, CROSS_TRACK_SHARE * limit)
+            push = track_first(
+                push, wanted if mostly_along else 0, limit, CROSS_TRACK_SHARE * limit
+            )
         self.aim_acceleration(push + feed, jerk)
 
     def approach(self, goal: complex, speed: float, limit: float, jerk: float) -> complex:
