@@ -1,0 +1,59 @@
+"""The one stopping model: how much room a speed needs, and what speed some room allows."""
+
+import math
+from typing import NamedTuple
+
+from geofence_guard.world.vehicle import VehicleSettings
+
+RESPONSE = 0.1
+"""Seconds by which an airframe trails its autopilot's target."""
+
+
+class Stopping(NamedTuple):
+    """Carry on for `lag` seconds, then slow down at `braking` m/s²."""
+
+    braking: float
+    lag: float
+
+    def distance(self, speed: float) -> float:
+        """The metres needed to stop from a speed that is not negative."""
+        return speed * (self.lag + speed / (2 * self.braking))
+
+    def speed(self, distance: float) -> float:
+        """The highest speed that stops within a distance; 0 if there is none."""
+        if distance <= 0:
+            return 0.0
+        lost = self.braking * self.lag
+        return math.sqrt(lost * lost + 2 * self.braking * distance) - lost
+
+
+class Response(NamedTuple):
+    """How an autopilot follows a velocity setpoint, across or up."""
+
+    acceleration: float
+    jerk: float
+    dead_time: float
+    """From a setpoint leaving to the airframe answering it."""
+    settling: float
+    """The time constant with which a small velocity error closes."""
+    easing: Stopping
+    """The room that a setpoint needs beyond where the vehicle's momentum takes it anyway."""
+
+    @classmethod
+    def of(cls, acceleration: float, jerk: float, delay: float) -> "Response":
+        ramp = acceleration / jerk
+        easing = Stopping(0.95 * acceleration, 0.15 + max(ramp / 2, 0.25))
+        return cls(acceleration, jerk, delay + RESPONSE, max(ramp, 0.3), easing)
+
+    @property
+    def stopping(self) -> Stopping:
+        """A steady approach that keeps to this is left alone by the monitor."""
+        return Stopping(self.easing.braking, self.dead_time + self.settling + self.easing.lag)
+
+
+def horizontal(vehicle: VehicleSettings) -> Response:
+    return Response.of(vehicle.acceleration, vehicle.jerk, vehicle.delay)
+
+
+def vertical(vehicle: VehicleSettings) -> Response:
+    return Response.of(vehicle.vertical_acceleration, vehicle.vertical_jerk, vehicle.delay)
