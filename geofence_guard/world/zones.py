@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from shapely import MultiPolygon, Polygon
 
+from geofence_guard.world.schedule import Window
 from geofence_guard.world.site import Origin
 
 
@@ -41,7 +42,20 @@ class Zone:
     floor: Height | None = None
     ceiling: Height | None = None
     geographic: bool = False
-    """x and y are longitude and latitude, and not metres east and north of the site's origin."""
+    """x and y are longitude and latitude, joined by geodesics, and not metres east and north."""
+    origin: Origin | None = None
+    """Where the metres count from, if not from the site's origin."""
+    windows: tuple[Window, ...] = ()
+    """When it is active. With none, always."""
+
+    @property
+    def on_globe(self) -> bool:
+        """Whether it is tied to the Earth, so that only a site with an origin can place it."""
+        return self.geographic or self.origin is not None
+
+    @property
+    def datums(self) -> set[Datum]:
+        return {height.datum for height in (self.floor, self.ceiling) if height}
 
 
 class RallyPoint(NamedTuple):
@@ -60,3 +74,11 @@ class ZoneSet:
     """The origin or planned home that the file names."""
     rally_points: tuple[RallyPoint, ...] = ()
     warnings: tuple[str, ...] = ()
+    union: bool = False
+    """Its source says that being inside any one inclusion zone is enough."""
+    return_point: Origin | None = None
+    """Where ArduPlane goes after a breach. The guard only carries it from format to format."""
+
+    @property
+    def on_globe(self) -> bool:
+        return any(zone.on_globe for zone in self.zones)

@@ -1,0 +1,68 @@
+"""The options by which every command is given its fences."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from geofence_guard.cli.output import FILE, warn
+from geofence_guard.formats.documents import number
+from geofence_guard.formats.fences import read_fences
+from geofence_guard.world.fence_settings import FenceSettings
+from geofence_guard.world.placing import anchor
+from geofence_guard.world.site import Origin, Site
+from geofence_guard.world.zones import ZoneSet
+
+
+class Fences(NamedTuple):
+    """What the user typed."""
+
+    fence: tuple[Path, ...]
+    keep_in: tuple[Path, ...]
+    keep_out: tuple[Path, ...]
+    union: bool
+    chosen_margin: float | None
+
+    @property
+    def given(self) -> bool:
+        return bool(self.fence or self.keep_in or self.keep_out)
+
+    @property
+    def margin(self) -> float:
+        return FenceSettings().margin if self.chosen_margin is None else self.chosen_margin
+
+    def read(self) -> ZoneSet:
+        """The zones, with `union` set. What was repaired or left out is printed."""
+        zones = read_fences(self.fence, self.keep_in, self.keep_out)
+        show_warnings(zones.warnings)
+        return replace(zones, union=zones.union or self.union)
+
+
+def show_warnings(warnings: tuple[str, ...]) -> None:
+    for warning in warnings:
+        warn(warning)
+
+
+def fence_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options, and pass them to the command as `fences`."""
+
+    @click.option("--fence", type=FILE, multiple=True, help="A file that gives each zone's kind.")
+    @click.option("--keep-in", type=FILE, multiple=True, help="A file of zones to stay inside.")
+    @click.option("--keep-out", type=FILE, multiple=True, help="A file of zones to stay out of.")
+    @click.option("--union", is_flag=True, help="Being inside any one inclusion zone is enough.")
+    @click.option("--margin", metavar="METRES", help="Distance to keep from any fence [2].")
+    @wraps(command)
+    def gathered(*arguments: Any, margin: str | None, **options: Any) -> None:
+        typed = {name: options.pop(name) for name in ("fence", "keep_in", "keep_out", "union")}
+        metres = None if margin is None else number(margin, "--margin", 0, 1000)
+        command(*arguments, fences=Fences(**typed, chosen_margin=metres), **options)
+
+    return gathered
+
+
+def offline_site(zones: ZoneSet, origin: Origin | None = None, amsl: float | None = None) -> Site:
+    """A site for use without a vehicle: at `origin`, or else by the fence. Home is at up = 0."""
+    return Site(origin or anchor(zones), amsl)

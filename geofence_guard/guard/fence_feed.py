@@ -1,0 +1,101 @@
+"""Gives a component the active fence, placed in the site and ready to be asked."""
+
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from geofence_guard.errors import InputError
+from geofence_guard.wiring import topics
+from geofence_guard.wiring.component import Driver
+from geofence_guard.wiring.fence_topics import FENCE
+from geofence_guard.world.fence import Fence
+from geofence_guard.world.fence_settings import FenceSettings
+from geofence_guard.world.ground import Ground, Terrain
+from geofence_guard.world.settings import Parameters
+from geofence_guard.world.site import Site
+from geofence_guard.world.state import VehicleState
+from geofence_guard.world.zones import ZoneSet
+
+
+class _Placed(NamedTuple):
+    site: Site
+    ground: Ground | None
+    fence: Fence | None
+    problem: str
+
+
+class FenceFeed:
+    def __init__(self, driver: Driver, parameters: Parameters) -> None:
+        self.site = Site()
+        self.ground: Ground | None = None
+        self.zones: ZoneSet | None = None
+        """The fence as last published, with its rally points."""
+        self.problem = "waiting for a fence"
+        """Why `at` gives None; empty when it does not."""
+        self.origin_assumed = False
+        """With no vehicle to say where the odometry origin is, the fence file's is taken."""
+        self._driver = driver
+        self._terrain = _read_terrain(parameters[FenceSettings].terrain)
+        self._fence: Fence | None = None
+        self._told: Site | None = None
+        self._stale = self._building = False
+        driver.subscribe(topics.SITE, self._on_site)
+        driver.subscribe(topics.VEHICLE, self._on_vehicle)
+        driver.subscribe(FENCE, self._on_fence)
+
+    def at(self, now: float, lookahead: float = 0.0) -> Fence | None:
+        """The fence that is safe from now until `lookahead` seconds on."""
+        if self._fence is None:
+            return None
+        utc = self._driver.utc()
+        return self._fence if utc is None else self._fence.during(utc, utc + lookahead)
+
+    def _on_site(self, _now: float, site: Site) -> None:
+        if site != self._told:
+            self._told = site
+            self._rebuild()
+
+    def _on_vehicle(self, now: float, _state: VehicleState) -> None:
+        if self._told is None:
+            self._on_site(now, Site())
+
+    def _on_fence(self, _now: float, zones: ZoneSet) -> None:
+        self.zones = zones
+        self._rebuild()
+
+    def _rebuild(self) -> None:
+        self._stale = self._building
+        if not self._building:
+            self._building = True
+            self._driver.defer(partial(_place, self.zones, self._told, self._terrain), self._swap)
+
+    def _swap(self, _now: float, placed: _Placed) -> None:
+        self.site, self.ground, self._fence, self.problem = placed
+        self.origin_assumed = self._told is None and self.site.origin is not None
+        self._building = False
+        if self._stale:
+            self._rebuild()
+
+
+def _read_terrain(path: str) -> Terrain | None:
+    if not path:
+        return None
+    from geofence_guard.formats.terrain import read_terrain
+
+    return read_terrain(Path(path).expanduser())
+
+
+def _place(zones: ZoneSet | None, told: Site | None, terrain: Terrain | None) -> _Placed:
+    named = next((zone.origin for zone in zones.zones if zone.origin), None) if zones else None
+    site = Site(named) if told is None else told
+    known = site.origin is not None and site.amsl is not None
+    ground = terrain.seen_from(site) if terrain and known else None
+    if zones is None or not zones.zones:
+        return _Placed(site, ground, None, "waiting for a fence")
+    if zones.on_globe and site.origin is None:
+        problem = "the fence is geographic, and the vehicle has not said where its origin is"
+        return _Placed(site, ground, None, problem)
+    try:
+        return _Placed(site, ground, Fence(zones, site, ground, union=zones.union), "")
+    except InputError as error:
+        return _Placed(site, ground, None, str(error))
