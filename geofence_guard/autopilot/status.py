@@ -1,0 +1,136 @@
+"""Mode, arming, phase and health, pieced together from MAVROS's status topics."""
+
+import math
+
+from geofence_guard.autopilot.modes import TABLES, Firmware, Mode, ModeTable, table_for
+from geofence_guard.wiring.topic import Message
+from geofence_guard.world.actions import Action
+from geofence_guard.world.state import Control, Link, Phase, VehicleKind, VehicleState
+from geofence_guard.world.vectors import Vec
+
+LINK_TIMEOUT = 2.5
+"""Seconds without a heartbeat. MAVROS itself takes ten to notice."""
+PHASE_TIMEOUT = 3.0
+LEAK_TEXT = "Leak Detected"
+LEAK_HOLD = 3.0
+"""ArduSub's alarm lasts at least this long, and the text can come before the status."""
+
+STANDBY, ACTIVE, CRITICAL, EMERGENCY = 3, 4, 5, 6
+"""MAV_STATE."""
+LANDED_STATES = {1: Phase.GROUND, 2: Phase.UNDER_WAY, 3: Phase.TAKEOFF, 4: Phase.LANDING}
+RC_RECEIVER = 1 << 16
+OTHER_POSITION_SENSORS = 1 << 6 | 1 << 7
+"""Optical flow, and vision or a DVL."""
+
+
+class Status:
+    def __init__(self, kind: VehicleKind) -> None:
+        self.table = table_for(Firmware.ARDUPILOT, kind)
+        self.identified = False
+        """Whether the autopilot has said what it is. Until then `table` is a guess."""
+        self.heard = False
+        self.armed = False
+        self.mode = Mode("", -1, Control.UNKNOWN)
+        self.obeying: Action | None = None
+        self.aided = False
+        """Whether a healthy sensor other than GPS gives the autopilot a position."""
+        self._beat_at = self._landed_at = self._leak_at = -math.inf
+        self._reported_mode = ""
+        self._system_status = 0
+        self._landed = Phase.UNKNOWN
+        self._rc = Link.NEVER_HEARD
+        self._channels: tuple[int, ...] = ()
+        self._leaking = False
+        self._asked: dict[str, Action] = {}
+
+    def connected(self, now: float) -> bool:
+        return now - self._beat_at < LINK_TIMEOUT
+
+    def identify(self, table: ModeTable) -> None:
+        self.table, self.identified = table, True
+        if self._reported_mode:
+            self.mode = table.find(self._reported_mode)
+
+    def expect(self, mode: Mode, action: Action) -> None:
+        """The guard is asking for `mode`, so showing it is obedience and not a pilot's doing."""
+        self._asked[mode.name] = action
+        if mode == self.mode:
+            self.obeying = action
+
+    def expect_nothing(self) -> None:
+        self._asked.clear()
+
+    def on_state(self, now: float, message: Message) -> None:
+        if not message.connected:
+            # MAVROS fills the other fields with blanks, "disarmed" among them.
+            self._beat_at = -math.inf
+            return
+        self.heard, self._beat_at = True, now
+        self.armed = bool(message.armed)
+        self._system_status = getattr(message, "system_status", 0)  # Early ROS 1 bags lack it.
+        self._reported_mode = message.mode
+        mode = self._recognise(message.mode)
+        if mode != self.mode:
+            self.mode, self.obeying = mode, self._asked.get(mode.name)
+        if self._system_status != CRITICAL and now - self._leak_at > LEAK_HOLD:
+            self._leaking = False
+
+    def on_extended_state(self, now: float, message: Message) -> None:
+        self._landed, self._landed_at = LANDED_STATES.get(message.landed_state, Phase.UNKNOWN), now
+
+    def on_sys_status(self, _now: float, message: Message) -> None:
+        healthy = message.sensors_present & message.sensors_health
+        self.aided = bool(healthy & OTHER_POSITION_SENSORS)
+        # The channels themselves keep their last values when the radio is lost.
+        if healthy & RC_RECEIVER:
+            self._rc = Link.UP
+        elif self._rc is Link.UP:
+            self._rc = Link.LOST
+
+    def on_rc(self, _now: float, message: Message) -> None:
+        self._channels = tuple(map(int, message.channels))
+
+    def on_text(self, now: float, message: Message) -> None:
+        if message.text == LEAK_TEXT:
+            self._leaking, self._leak_at = True, now
+
+    def state(self, now: float, position_ok: bool, local_offset: Vec) -> VehicleState:
+        connected = self.connected(now)
+        return VehicleState(
+            kind=self.table.kind,
+            connected=connected,
+            armed=self.armed,
+            mode=self.mode.name,
+            control=self.mode.control,
+            phase=self._phase(),
+            position_ok=position_ok,
+            rc=self._rc,
+            rc_channels=self._channels if self._rc is Link.UP else (),
+            own_failsafe=self._system_status in (CRITICAL, EMERGENCY),
+            own_leak_alarm=self._leaking,
+            obeying=self.obeying,
+            local_offset=local_offset,
+        )
+
+    def _recognise(self, name: str) -> Mode:
+        if not self.identified and self.table.find(name).control is Control.UNKNOWN:
+            # Without raw frames, as in most bags, a mode's name is the only hint at the autopilot.
+            knowing = [each for each in TABLES if name in (mode.name for mode in each.modes)]
+            knowing.sort(key=lambda each: each.kind is not self.table.kind)
+            self.table = next(iter(knowing), self.table)
+        return self.table.find(name)
+
+    def _phase(self) -> Phase:
+        if not self.heard:
+            return Phase.UNKNOWN
+        if not self.armed:
+            return Phase.GROUND
+        if self.table.kind in (VehicleKind.SUB, VehicleKind.ROVER):
+            return Phase.UNDER_WAY
+        if self._beat_at - self._landed_at < PHASE_TIMEOUT and self._landed_at > -math.inf:
+            return self._landed
+        if self.table.firmware is Firmware.PX4:  # It is "active" from the moment it arms.
+            return Phase.UNKNOWN
+        return {STANDBY: Phase.GROUND, ACTIVE: Phase.UNDER_WAY}.get(
+            self._system_status, Phase.UNKNOWN
+        )
