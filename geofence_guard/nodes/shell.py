@@ -13,6 +13,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from geofence_guard.errors import InputError
+from geofence_guard.world.actions import Memory, Order
 from geofence_guard.nodes.driver import RosDriver
 from geofence_guard.nodes.live_parameters import CHANGES, LiveParameters, declare
 from geofence_guard.wiring import topics
@@ -25,6 +26,7 @@ from geofence_guard.world.settings import Parameters
 
 NAMESPACE = "geofence_guard"
 FAULT_SHOWN_FOR = 2.0
+SUPERVISOR_SILENCE = 0.6
 CLOCK_LEAP = 10.0
 """A simulated clock that moves this far at once has started a new run."""
 
@@ -54,7 +56,9 @@ class Shell(RosDriver):
         self._kind = kind
         self._fault = (-math.inf, "")
         self._shown = (-math.inf, Health(Level.OK, ""))
-        for topic in (*kind.outputs, topics.EVENTS, topics.HEALTH, DIAGNOSTICS):
+        self._kept = 0
+        self._supervisor_heard = math.inf
+        for topic in (*kind.outputs, topics.EVENTS, topics.HEALTH, DIAGNOSTICS, topics.MEMORY):
             self.advertise(topic)
         self._live = LiveParameters(self, self._change)
         self._start(start)
@@ -63,7 +67,10 @@ class Shell(RosDriver):
         with self.lock:
             self.forget()
             self.subscribe(CHANGES, self._live.follow)
+            self.subscribe(topics.MEMORY, self._keep_memory)
             self.component = self._kind(self, parameters)
+            if topics.ORDER.name in self._receivers:
+                self.subscribe(topics.ORDER, self._hear_supervisor)
 
     def spin(self) -> NoReturn:
         period = self.component.period
@@ -101,6 +108,15 @@ class Shell(RosDriver):
             self.call(self.component.announce, "bad_message", text, Level.WARN)
         self._fault = (time.monotonic(), text)
 
+    def _keep_memory(self, _now: float, memory: Memory) -> None:
+        """Latch it again, so that it outlives the supervisor but not the launch."""
+        if memory.serial > self._kept:
+            self._kept = memory.serial
+            self.publish(topics.MEMORY, memory)
+
+    def _hear_supervisor(self, now: float, _order: Order) -> None:
+        self._supervisor_heard = now
+
     def _change(self, values: dict[str, Any]) -> None:
         self.component.configure(self.component.parameters.changed(values))
 
@@ -108,6 +124,8 @@ class Shell(RosDriver):
         wall = time.monotonic()
         if wall - self._fault[0] < FAULT_SHOWN_FOR:
             health = Health(max(health.level, Level.WARN), f"{health.message}; {self._fault[1]}")
+        if self.now() - self._supervisor_heard > SUPERVISOR_SILENCE:
+            health = Health(Level.ERROR, f"{health.message}; failsafe_supervisor is silent")
         shown_at, shown = self._shown
         news = health.level != shown.level or (health.level and health != shown)
         if news or wall - shown_at > 0.9:

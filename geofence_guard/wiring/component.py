@@ -71,6 +71,8 @@ class Component:
     def announce(self, now: float, kind: str, message: str, level: Level = Level.OK) -> None:
         """Publish an event. The pilot sees those above OK on the ground station."""
         self.driver.publish(topics.EVENTS, Event(now, self.name, kind, message, level))
+        if level:
+            self._health_due = now
 
     def _on_limits(self, now: float, limits: dict[str, Any]) -> None:
         try:

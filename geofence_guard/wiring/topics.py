@@ -5,7 +5,7 @@ from typing import Any
 
 from geofence_guard.wiring import codecs
 from geofence_guard.wiring.topic import Delivery, Topic, record
-from geofence_guard.world.actions import Order
+from geofence_guard.world.actions import Memory, Order
 from geofence_guard.world.reports import FenceReport, LeakReport, MonitorReport, NodeReport
 from geofence_guard.world.setpoints import Frame, Setpoint
 from geofence_guard.world.site import Site
@@ -49,6 +49,7 @@ FENCE_STATUS = Topic("fence_status", record(FenceReport), QUEUE, "Distance and t
 MONITOR_STATUS = Topic("monitor_status", record(MonitorReport), QUEUE, "What the monitor is doing.")
 LEAK_STATUS = Topic("leak_status", record(LeakReport), QUEUE, "Leaking, silent and noisy probes.")
 ORDER = Topic("action", record(Order), QUEUE, "The action in force, with its cause.")
+MEMORY = Topic("failsafe_memory", record(Memory), LATCHED, "For a supervisor that restarts.")
 HEALTH = Topic("health", record(NodeReport), QUEUE, "Each node's sign of life.")
 EVENTS = Topic("events", codecs.EVENT, QUEUE, "Every event, with its `kind` as a value.")
 

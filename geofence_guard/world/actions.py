@@ -28,3 +28,21 @@ class Order(NamedTuple):
     """If given, the guard flies this itself in the setpoint mode, and then orders a landing."""
     resume: bool = False
     """With no action: go back to the mode that the last hold interrupted."""
+    withheld: Action | None = None
+    """With no action: what `cause` called for, had the autopilot's own failsafe not come first."""
+
+
+class Demand(NamedTuple):
+    action: Action
+    cause: str
+
+
+class Memory(NamedTuple):
+    """What a supervisor that restarts in flight needs from the one before."""
+
+    serial: int = 0
+    order: Order = Order()
+    demand: Demand | None = None
+    overruled: tuple[str, ...] = ()
+    mode: str = ""
+    heard: tuple[str, ...] = ()

@@ -1,5 +1,6 @@
 """What the guard says: events as they happen, and how each node is."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -23,3 +24,10 @@ class Event(NamedTuple):
 class Health(NamedTuple):
     level: Level
     message: str
+
+    @staticmethod
+    def worst(troubles: Sequence["Health"], otherwise: str) -> "Health":
+        """Every trouble at the worst one's level, or all well."""
+        if not troubles:
+            return Health(Level.OK, otherwise)
+        return Health(max(troubles).level, "; ".join(each.message for each in troubles))

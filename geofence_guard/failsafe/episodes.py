@@ -1,0 +1,67 @@
+"""Joins the comings and goings of a fault into one episode."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from geofence_guard.failsafe.settings import CAUSES, Clears, Policy, Response
+from geofence_guard.failsafe.situation import Fault
+from geofence_guard.world.actions import Action, Demand
+from geofence_guard.world.events import Level
+
+SETTLE = 3.0
+"""Seconds that a fault must stay away for its episode to end."""
+
+
+class Notice(NamedTuple):
+    kind: str
+    message: str
+    level: Level
+
+
+@dataclass
+class Episode:
+    fault: Fault
+    began: float
+    last_seen: float
+    overruled: bool = False
+
+
+class Episodes:
+    def __init__(self) -> None:
+        self.open: dict[str, Episode] = {}
+
+    def update(self, now: float, faults: dict[str, Fault], policy: Policy) -> Iterator[Notice]:
+        for cause, fault in faults.items():
+            episode = self.open.get(cause)
+            if episode is None or (fault.acts and not episode.fault.acts):
+                serious = fault.acts and policy[cause].action is not Response.WARN
+                yield Notice("fault", fault.detail, Level.ERROR if serious else Level.WARN)
+                self.open[cause] = Episode(fault, now, now, bool(episode and episode.overruled))
+            else:
+                episode.fault, episode.last_seen = fault, now
+        for cause, episode in list(self.open.items()):
+            if policy[cause].clears is Clears.ON_DISARM and episode.fault.acts:
+                episode.last_seen = now
+            elif now - episode.last_seen >= SETTLE:
+                del self.open[cause]
+                yield Notice("fault_cleared", f"over: {episode.fault.detail}", Level.OK)
+
+    def overrule(self, policy: Policy) -> None:
+        for cause, episode in self.open.items():
+            episode.overruled = policy[cause].takeover
+
+    def acting(self, cause: str, policy: Policy) -> bool:
+        episode = self.open.get(cause)
+        if episode is None or episode.overruled:
+            return False
+        return episode.fault.acts and policy[cause].action is not Response.WARN
+
+    def demands(self, now: float, policy: Policy) -> Iterator[Demand]:
+        """What each fault that is present now asks for."""
+        for cause in CAUSES:
+            if self.acting(cause, policy) and self.open[cause].last_seen == now:
+                row = policy[cause]
+                waited = 0 < row.land_after <= now - self.open[cause].began
+                lands = waited and row.action is Response.HOLD
+                yield Demand(Action.LAND if lands else Action(row.action.value), cause)

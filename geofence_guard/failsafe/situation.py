@@ -1,0 +1,53 @@
+"""What the fault finder hands to the arbiter."""
+
+import math
+from enum import Enum, auto
+from typing import NamedTuple
+
+from geofence_guard.world.actions import Action
+from geofence_guard.world.state import Control, Phase, VehicleState
+from geofence_guard.world.vectors import Vec
+
+JOURNEYS = (Action.RETURN, Action.DIVERT)
+
+
+class Fault(NamedTuple):
+    detail: str
+    acts: bool = True
+    """False where the circumstances call for no more than a warning."""
+
+
+class Trust(Enum):
+    GOOD = auto()
+    DOUBTFUL = auto()
+    """Not believed just now, but not for long enough to be lost."""
+    NONE = auto()
+
+
+class Ways(NamedTuple):
+    """How the vehicle could get down. Until anything is known, the autopilot's return is open."""
+
+    direct_open: bool = True
+    detour: tuple[Vec, ...] = ()
+    divert: tuple[Vec, ...] = ()
+    closing_in: float = math.inf
+    """Seconds until the last of them closes."""
+    why: str = ""
+    known: bool = False
+
+
+class Situation(NamedTuple):
+    vehicle: VehicleState
+    faults: dict[str, Fault]
+    """By cause."""
+    under_way: bool = True
+    trust: Trust = Trust.GOOD
+    position: Vec = (0.0, 0.0, 0.0)
+    at_rest: bool = True
+    ways: Ways = Ways()
+    can_fly_routes: bool = True
+    """The planner and the monitor are both alive."""
+
+    @property
+    def landing(self) -> bool:
+        return self.vehicle.control is Control.LAND or self.vehicle.phase is Phase.LANDING
