@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterator
 from itertools import count
 
+from geofence_guard.autopilot.modes import COPTER, SUB
 from geofence_guard.guard.sim_settings import Build
 from geofence_guard.sim.bodies import Copter, Sub
 from geofence_guard.sim.guidance import STEP, Guidance, level
@@ -12,14 +13,7 @@ from geofence_guard.world.setpoints import STOP, Frame, Setpoint
 from geofence_guard.world.state import Control, Phase, VehicleKind
 from geofence_guard.world.vectors import ZERO, Vec, add, from_euler, is_finite
 
-MODES = {
-    "GUIDED": Control.SETPOINTS,
-    "AUTO": Control.MISSION,
-    "BRAKE": Control.HOLD,
-    "RTL": Control.RETURN,
-    "LAND": Control.LAND,
-    "SURFACE": Control.LAND,
-} | dict.fromkeys(("LOITER", "POSHOLD", "ALT_HOLD", "STABILIZE", "MANUAL"), Control.PILOT)
+MODES = {VehicleKind.COPTER: COPTER, VehicleKind.SUB: SUB}
 
 COAST_TIME = 3.0
 BRAKE_ACCELERATION = 7.5
@@ -44,6 +38,7 @@ class Craft:
     ) -> None:
         """`ground` gives the up of the ground under a copter."""
         self.is_sub, self._limits, self._ground = kind is VehicleKind.SUB, build.limits, ground
+        self.modes = MODES[kind]
         self.body = Sub(build) if self.is_sub else Copter(build)
         east, north = build.home or build.start[:2]
         self.home: Vec = (east, north, 0.0 if self.is_sub else ground(east, north))
@@ -71,6 +66,7 @@ class Craft:
 
     def set_mode(self, mode: str) -> None:
         self.mode, self._phase = mode, Phase.UNDER_WAY
+        self.control = self.modes.find(mode).control
         self._setpoint, self._age = STOP, 0.0
         self._program = {
             Control.SETPOINTS: self._obey,
@@ -79,7 +75,7 @@ class Craft:
             Control.HOLD: self._brake,
             Control.RETURN: self._return,
             Control.LAND: self._surface if self.is_sub else self._land,
-        }[MODES[mode]]()
+        }[self.control]()
         self._guidance.restart()
 
     def take_off(self, height: float) -> None:
@@ -92,7 +88,7 @@ class Craft:
         parts = setpoint[:4]
         numbers = [each for part in parts if part for each in part]
         numbers += [each or 0.0 for each in (setpoint.thrust, setpoint.yaw, setpoint.yaw_rate)]
-        if self.mode != "GUIDED" or not any(parts) or not is_finite(tuple(numbers)):
+        if self.control is not Control.SETPOINTS or not any(parts) or not is_finite(tuple(numbers)):
             return
         if self._phase is Phase.TAKEOFF:
             self.set_mode("GUIDED")
