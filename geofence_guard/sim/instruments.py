@@ -35,6 +35,7 @@ class Instruments:
         self._working = {"gcs_link": True, "odom": True, "lidar": True}
         self._level, self._glitch = 1.0, ZERO
         self._wet: dict[str, bool | None] = dict.fromkeys(leak.leak_probes, False)
+        self._inverted = leak.leak_wet_when_low
         self._periods: dict[Callable[[float], None], float] = {
             self._send_odom: 1 / build.odom_rate,
             self._send_battery: BATTERY_PERIOD,
@@ -94,7 +95,7 @@ class Instruments:
     def _send_probes(self, _now: float) -> None:
         for probe, wet in self._wet.items():
             if wet is not None:
-                self._driver.publish(topics.leak_raw(probe), wet)
+                self._driver.publish(topics.leak_raw(probe), wet != (probe in self._inverted))
 
     def _send_scan(self, now: float) -> None:
         if self._working["lidar"]:

@@ -38,7 +38,7 @@ class Scene:
         self.kind = settings[VehicleSettings].vehicle
         is_sub = self.kind is VehicleKind.SUB
         if is_sub:
-            settings = settings.with_reported({"sim": {"limits": SUB_LIMITS}})
+            settings = settings.with_reported({"sim.limits": SUB_LIMITS})
         build = settings[SimSettings].sim
         self.site = Site(anchor(self._zones), build.amsl, geoid=0.0)
         self._ground: Ground | None = None

@@ -16,7 +16,7 @@ from geofence_guard.sim.craft import Craft
 from geofence_guard.sim.cues import SIM_EVENT, Cue
 from geofence_guard.sim.guidance import STEP
 from geofence_guard.sim.instruments import Instruments
-from geofence_guard.sim.scenario import Scenario, cue_reader, fence_files, read_scenario
+from geofence_guard.sim.scenario import SUB_PROBES, Scenario, cue_reader, fence_files, read_scenario
 from geofence_guard.sim.scene import Scene
 from geofence_guard.sim.stack import Stack
 from geofence_guard.wiring import topics
@@ -25,7 +25,8 @@ from geofence_guard.world.actions import Action, Order
 from geofence_guard.world.events import Health, Level
 from geofence_guard.world.setpoints import STOP, Setpoint
 from geofence_guard.world.settings import Parameters
-from geofence_guard.world.state import Link, VehicleState
+from geofence_guard.world.state import Link, VehicleKind, VehicleState
+from geofence_guard.world.vehicle import VehicleSettings
 
 STATE_PERIOD = 0.2
 LONGEST_CATCH_UP = 2.0
@@ -180,4 +181,6 @@ class SimVehicle(Component):
 def _live_scenario(parameters: Parameters) -> Scenario:
     if path := parameters[SimSettings].scenario:
         return read_scenario(Path(path).expanduser(), parameters.chosen)
+    if parameters[VehicleSettings].vehicle is VehicleKind.SUB:
+        parameters = parameters.with_reported({"leak_probes": SUB_PROBES})
     return Scenario(parameters, fence_files(parameters))
