@@ -13,6 +13,8 @@ from geofence_guard.world.state import Control, Link, VehicleState
 SEVERITY = {action: rank for rank, action in enumerate(Action)}
 ARRIVED = 2.5
 """Metres from the end of a route."""
+STUCK = 20.0
+"""Seconds at rest on a route after which it is given up."""
 
 
 class Arbiter:
@@ -25,6 +27,7 @@ class Arbiter:
         self._before: VehicleState | None = None
         self._interrupted: VehicleState | None = None
         self._resuming = ""
+        self._last_moved = -math.inf
         self._notices: list[Notice] = []
 
     def update(self, now: float, situation: Situation) -> list[Notice]:
@@ -48,6 +51,7 @@ class Arbiter:
 
     def recall(self, now: float, memory: Memory) -> None:
         self.order, self._demand = memory.order, memory.demand
+        self._last_moved = now
         self._before = VehicleState(mode=memory.mode)
         for cause in memory.overruled:
             self.episodes.open[cause] = Episode(Fault(cause), now, now, overruled=True)
@@ -85,6 +89,8 @@ class Arbiter:
         self._withdraw(now)
 
     def _decide(self, now: float, situation: Situation) -> None:
+        if not (self.order.route and situation.at_rest):
+            self._last_moved = now
         kind = situation.vehicle.kind
         demands = [self._demand] if self._demand else []
         for action, cause in self.episodes.demands(now, self.policy):
@@ -96,7 +102,7 @@ class Arbiter:
         if self._ends_alone(demand) and self._is_over(demand, situation):
             self._hand_back(now)
             return
-        plan = self._plan(demand, situation)
+        plan = self._plan(now, demand, situation)
         if plan is None:
             return
         if _would_undo(plan, situation):
@@ -118,7 +124,7 @@ class Arbiter:
         text = f"{plan.action.value}{way}: {plan.cause.replace('_', ' ')}"
         self._notices.append(Notice("action", text, Level.ERROR))
 
-    def _plan(self, demand: Demand, situation: Situation) -> Order | None:
+    def _plan(self, now: float, demand: Demand, situation: Situation) -> Order | None:
         """How to meet a demand from here, or None to wait for a position."""
         action, cause = demand
         if action is not Action.RETURN:
@@ -131,7 +137,8 @@ class Arbiter:
         ways = situation.ways
         if self.order.route and situation.can_fly_routes:
             arrived = math.dist(situation.position, self.order.route[-1]) < ARRIVED
-            return land if arrived and situation.at_rest else self.order
+            stuck = now - self._last_moved > STUCK
+            return land if (arrived and situation.at_rest) or stuck else self.order
         if ways.direct_open:
             return Order(action=Action.RETURN, cause=cause)
         if not situation.can_fly_routes or self.episodes.acting("node_loss", self.policy):

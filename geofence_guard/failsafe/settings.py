@@ -42,7 +42,9 @@ class Row:
     action: Response = setting(Response.WARN, "What to do.")
     clears: Clears = setting(Clears.ON_MODE_CHANGE, "When it ends.")
     takeover: bool = setting(True, "A pilot's mode change overrules it.")
-    land_after: float = setting(0.0, "Seconds until a hold becomes a landing; 0 for never.", 0, 3600)
+    land_after: float = setting(
+        0.0, "Seconds until a hold becomes a landing; 0 for never.", 0, 3600
+    )
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from geofence_guard.nodes.driver import RosDriver, message_class
-from geofence_guard.nodes.shell import NAMESPACE
+from geofence_guard.nodes.names import NAMESPACE
 from geofence_guard.wiring.topic import Message, Topic
 
 T = TypeVar("T")

@@ -16,7 +16,6 @@ import yaml
 import geofence_guard
 from geofence_guard.errors import InputError
 
-GUARD = ("fence_checker", "bounding_monitor", "bendy_ruler", "leak_debounce", "failsafe_supervisor")
 PRIVATE_DOMAINS = range(60, 101)
 PR_SET_PDEATHSIG = 1
 

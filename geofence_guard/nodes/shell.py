@@ -13,18 +13,18 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from geofence_guard.errors import InputError
-from geofence_guard.world.actions import Memory, Order
 from geofence_guard.nodes.driver import RosDriver
 from geofence_guard.nodes.live_parameters import CHANGES, LiveParameters, declare
+from geofence_guard.nodes.names import NAMESPACE, REFUSED
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.codecs import add_status
 from geofence_guard.wiring.component import Component
 from geofence_guard.wiring.topic import Codec, Delivery, Message, NewMessage, Topic
+from geofence_guard.world.actions import Memory, Order
 from geofence_guard.world.events import Event, Health, Level
 from geofence_guard.world.reports import NodeReport
 from geofence_guard.world.settings import Parameters
 
-NAMESPACE = "geofence_guard"
 FAULT_SHOWN_FOR = 2.0
 SUPERVISOR_SILENCE = 0.6
 CLOCK_LEAP = 10.0
@@ -156,7 +156,7 @@ def run(kind: type[Component], shell: type[Shell] = Shell) -> NoReturn:
         gc.freeze()
         running.spin()
     except InputError as error:
-        print(f"{kind.name}: {error}", file=sys.stderr)
+        print(f"{kind.name} {REFUSED} {error}", file=sys.stderr)
         _leave(2)
     except KeyboardInterrupt:
         _leave(0)

@@ -1,7 +1,7 @@
 """The sim_vehicle node."""
 
-from geofence_guard.sim.vehicle import SimVehicle
 from geofence_guard.nodes.shell import run
+from geofence_guard.sim.vehicle import SimVehicle
 
 
 def main() -> None:

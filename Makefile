@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+ROS_WHEELS ?= requirements/ros-jazzy.txt
+# Asked from another folder, because launch/ and test/ here would import as packages.
+HAS_ROS := $(shell cd / && $(PYTHON) -c 'import rclpy' 2>/dev/null && echo yes)
+
+.PHONY: demo test system-test lint bench docs
+
+demo: $(VENV)/run.stamp
+	$(BIN)/geofence-guard demo --report demo.html
+
+test: $(VENV)/test.stamp
+	$(BIN)/python -m pytest -n 2 --dist worksteal --ignore test/system
+	$(BIN)/python -m pytest -q test/failsafe test/leak test/bounding --cov --cov-report term-missing
+
+system-test: $(VENV)/test.stamp
+	$(BIN)/python -m pytest test/system
+
+lint: $(VENV)/lint.stamp
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/bench.stamp
+	$(BIN)/python -m benchmarks
+
+docs: $(VENV)/run.stamp
+	$(BIN)/python -m docs.make_reference
+
+$(VENV)/run.stamp: setup.py $(ROS_WHEELS)
+	$(PYTHON) -m venv $(if $(HAS_ROS),--system-site-packages) $(VENV)
+	$(INSTALL) --editable . $(if $(HAS_ROS),,--requirement $(ROS_WHEELS))
+	touch $@
+
+$(VENV)/test.stamp: $(VENV)/run.stamp
+	$(INSTALL) --editable '.[test]'
+	touch $@
+
+$(VENV)/%.stamp: requirements/%.txt $(VENV)/test.stamp
+	$(INSTALL) --requirement $<
+	touch $@
