@@ -48,7 +48,7 @@ class Build:
     noise: float = setting(0.0, "Standard deviation of the position, m.", 0, 100, fixed=True)
     velocity_noise: float = setting(0.0, "Likewise of the velocity, m/s.", 0, 10, fixed=True)
     seed: int = setting(0, "Of all noise.", 0, 2**32, fixed=True)
-    odom_rate: float = setting(25.0, "Hz.", 1, 50, fixed=True)
+    odom_rate: float = setting(20.0, "Hz.", 1, 50, fixed=True)
     lidar_range: float = setting(40.0, "Metres; 0 for no lidar.", 0, 1000, fixed=True)
     lidar_noise: float = setting(0.0, "Standard deviation of a range, m.", 0, 10, fixed=True)
     limits: Tuning = Tuning()

@@ -43,6 +43,8 @@ class Craft:
         east, north = build.home or build.start[:2]
         self.home: Vec = (east, north, 0.0 if self.is_sub else ground(east, north))
         self.armed, self.landed = True, False
+        self.floor = -math.inf
+        """The up of the ground below. A sub meets none."""
         self.impact = 0.0
         """The speed of the last touchdown."""
         self.sticks: Vec = ZERO
@@ -109,12 +111,12 @@ class Craft:
         if self.is_sub:
             return
         body = self.body
-        floor = self._ground(body.place.real, body.place.imag)
-        touching = body.up <= floor
+        self.floor = self._ground(body.place.real, body.place.imag)
+        touching = body.up <= self.floor
         if touching:
             if not self.landed:
                 self.impact = math.hypot(abs(body.velocity), body.climb)
-            body.up, body.climb, body.velocity, body.push = floor, 0.0, 0j, 0j
+            body.up, body.climb, body.velocity, body.push = self.floor, 0.0, 0j, 0j
             self._guidance.rest()
         self.landed = touching
 
@@ -218,7 +220,7 @@ class Craft:
     def _land(self) -> Program:
         self._phase = Phase.LANDING
         while not self.landed:
-            high = self.body.up - self._ground(*self.position[:2]) > FLARE_HEIGHT
+            high = self.body.up - self.floor > FLARE_HEIGHT
             speed = self._limits.autopilot_descent_speed if high else TOUCHDOWN_SPEED
             yield from self._keep(Setpoint((0.0, 0.0, -speed)), STEP)
         self.armed = False

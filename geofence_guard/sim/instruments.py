@@ -100,4 +100,5 @@ class Instruments:
     def _send_scan(self, now: float) -> None:
         if self._working["lidar"]:
             craft = self._craft
-            self._driver.publish(SCAN, self._lidar.scan(now, craft.position, craft.body.yaw))
+            scan = self._lidar.scan(now, craft.position, craft.body.attitude, craft.floor)
+            self._driver.publish(SCAN, scan)

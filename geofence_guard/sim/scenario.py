@@ -107,10 +107,10 @@ def _chosen(given: dict[str, Any], folder: Path) -> dict[str, object]:
     chosen |= flatten(mapping(given.get("parameters", {}), "parameters"))
 
     fence = given.get("fence")
-    if fence is not None and chosen.keys() & {"fence", "keep_in", "keep_out"}:
-        if isinstance(fence, Mapping) or "fence" in chosen:
-            raise InputError("both fence and parameters give a fence; keep one of them")
-    if fence is not None and not isinstance(fence, Mapping):
+    inline = isinstance(fence, Mapping)
+    if fence and chosen.keys() & ({"fence", "keep_in", "keep_out"} if inline else {"fence"}):
+        raise InputError("both fence and parameters give a fence; keep one of them")
+    if fence is not None and not inline:
         chosen["fence"] = fence
     return chosen | {
         name: _placed(chosen[name], folder) for name in PATH_PARAMETERS if name in chosen
