@@ -79,6 +79,7 @@ class Flight:
         self.events.append(event._replace(t=self._time(event.t)))
 
     def _on_order(self, now: float, order: Order) -> None:
-        if order.action and order[:2] != self._order[:2]:
-            self.actions.append(Taken(self._time(now), order.action, order.cause))
+        # An action counts as due even where the autopilot's own failsafe came first.
+        if (action := order.action or order.withheld) and order[:2] != self._order[:2]:
+            self.actions.append(Taken(self._time(now), action, order.cause))
         self._order = order

@@ -20,7 +20,7 @@ STATES = ("ok", "unknown", "detour", "margin", "blocked", "breach")
 
 WIDTH, SHORTEST, TALLEST = 720, 400, 640
 LEAST_SPAN = 40.0
-FENCE_REACH = 12
+FENCE_REACH = 4
 """A zone widens the view only if it is within this many times the size of the flight."""
 MOST_VERTICES, MOST_TRACK_POINTS, MOST_SHAPES = 30_000, 12_000, 2000
 LETTER_WIDTH, LINE_HEIGHT, LONGEST_LABEL = 6.6, 14, 32

@@ -61,9 +61,7 @@ class Simulation:
         flight = self.flight
         flight.margin = self.scenario.parameters[FenceSettings].margin
         flight.fence = self.vehicle.scene.fence()
-        if flight.fence and (epoch := self.scenario.epoch) is not None:
-            flight.fence = flight.fence.during(epoch, epoch + end)
-        elif flight.fence and not flight.events_of("breach"):
+        if flight.fence and self.scenario.epoch is None and not flight.events_of("breach"):
             self._look_for_unseen_breach()
         return flight
 

@@ -64,7 +64,7 @@ class SimVehicle(Component):
         self._order, self._interrupted = Order(), ""
 
         driver.publish(topics.SITE, scene.site)
-        driver.publish(topics.LIMITS, asdict(scene.build.limits))
+        driver.publish(topics.LIMITS, {"vehicle": scene.kind.value, **asdict(scene.build.limits)})
         for topic in topics.SAFE:
             driver.subscribe(topic, self._on_setpoint)
         driver.subscribe(topics.ORDER, self._on_order)

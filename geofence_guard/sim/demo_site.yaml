@@ -1,0 +1,1 @@
+../../config/demo_site.yaml
