@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -66,12 +67,21 @@ class Raster(ABC):
 
 class _Loaded:
     def __init__(self, window: Window, heights: Heights, *, stepped: bool) -> None:
-        self.window, self._heights, self._stepped = window, heights, stepped
+        self.window, self.heights, self._stepped = window, heights, stepped
         self.upright = Surface(heights, stepped=stepped)
 
     @cached_property
     def upside_down(self) -> Surface:
-        return Surface(-self._heights, stepped=self._stepped)
+        return Surface(-self.heights, stepped=self._stepped)
+
+
+class Blocks(NamedTuple):
+    """A coarse picture of the ground that is nowhere too low."""
+
+    tops: Floats
+    """The highest up in each block; NaN if any of it is unknown."""
+    to_site: Callable[[Floats], Floats]
+    """From (column, row) rows, whole at the blocks' corners, to (east, north) rows."""
 
 
 class RasterGround:
@@ -117,6 +127,30 @@ class RasterGround:
         )
         return below - self._amsl, -above - self._amsl
 
+    def blocks(self, bounds: tuple[float, float, float, float], across: int) -> Blocks:
+        """About `across` by `across` blocks, over a box of west, south, east and north."""
+        easts, norths = np.meshgrid(np.linspace(*bounds[::2], 7), np.linspace(*bounds[1::2], 7))
+        points = np.column_stack([easts.ravel(), norths.ravel()])
+        cells = self._cells(points)
+        loaded = self._covering(cells)
+        cells -= np.array(loaded.window[:2])[:, None]
+        left, top, right, bottom = _around(cells).within(Window(0, 0, *loaded.heights.shape[::-1]))
+        tops = loaded.heights[top : max(bottom, 0), left : max(right, 0)]
+        side = max(math.ceil(math.sqrt(tops.size) / across), 1)
+        for _ in range(2 if tops.size else 0):
+            firsts = np.arange(0, len(tops) - side, side)
+            # A block shares its outer samples with the next.
+            tops = np.maximum.reduce([tops[firsts + n] for n in range(side + 1)]).T
+
+        def powers(cells: Floats) -> Floats:
+            return np.polynomial.polynomial.polyvander2d(*((cells - middle) / spread).T, [3, 3])
+
+        middle, spread = cells.mean(axis=1), cells.std(axis=1) + 1e-9
+        fit = np.linalg.lstsq(powers(cells.T), points, rcond=None)[0]
+        return Blocks(
+            tops.astype(float) - self._amsl, lambda at: powers(at * side + (left, top)) @ fit
+        )
+
     def _cells(self, points: Floats) -> Floats:
         lat, lon = self._origin.to_globe(points[:, 0], points[:, 1])
         cells = self._raster.cells(lat, lon, self._origin)
@@ -142,8 +176,7 @@ class RasterGround:
         loaded = self._loaded
         if not cells.size:
             return loaded
-        asked = Window(*map(math.floor, cells.min(axis=1)), *map(math.ceil, cells.max(axis=1)))
-        needed = asked.grown(4).within(self._extent)
+        needed = _around(cells).grown(4).within(self._extent)
         if not all(needed.shape) or needed.within(loaded.window) == needed:
             return loaded
         window = needed.grown(SPARE_CELLS).within(self._extent)
@@ -170,6 +203,10 @@ class RasterGround:
     @staticmethod
     def _nothing(window: Window) -> _Loaded:
         return _Loaded(window, np.full((1, 1), np.nan, np.float32), stepped=False)
+
+
+def _around(cells: Floats) -> Window:
+    return Window(*map(math.floor, cells.min(axis=1)), *map(math.ceil, cells.max(axis=1) + 1))
 
 
 def _hatched(starts: Floats, ends: Floats, radius: float, lines: int) -> tuple[Floats, Floats]:

@@ -1,0 +1,84 @@
+"""The area that is free at one height, for the route search.
+
+It is only a guide: every route found in it is judged like any other path.
+"""
+
+from functools import cached_property
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from geofence_guard.contingency.evidence import Evidence
+from geofence_guard.planning.route import Point, Roadmap, grow
+from geofence_guard.world.site import Floats
+from geofence_guard.world.terrain import Blocks
+from geofence_guard.world.vectors import Vec
+
+ROOM = 0.05
+"""Metres that a way round keeps beyond each margin and clearance."""
+BLOCKS_ACROSS = 100
+SMOOTHING = 0.75
+"""Blocks by which the stepped outline of high ground is straightened."""
+
+
+class Airspace:
+    """A box round a pad and the places that want a way to it."""
+
+    def __init__(
+        self, evidence: Evidence, pad: Vec, places: Floats, beyond: float, span: tuple[float, float]
+    ) -> None:
+        """`span` is the seconds into the flight between which the ways are flown."""
+        self._evidence, self._pad = evidence, pad
+        corners = np.vstack([places, pad])[:, :2]
+        self._box = shapely.box(*(corners.min(axis=0) - beyond), *(corners.max(axis=0) + beyond))
+        self._fence = evidence.fence_at(*span) if evidence.fence else None
+
+    def bends(self, places: Floats, up: float, *, over_ground: bool = False) -> list[list[Point]]:
+        """Where the shortest route from each place to the pad bends. Empty if it has no bend.
+
+        With `over_ground` the vehicle will follow the terrain, so high ground is not in the way.
+        """
+        roads = Roadmap(self._free(up, over_ground=over_ground))
+        if not roads.rooms:
+            return [[] for _ in places]
+        room = roads.room_at(self._pad[:2]) or roads.rooms_by_distance(self._pad[:2])[0]
+        goal = room.nearest(self._pad[:2])
+        found = []
+        for east, north, _ in places.tolist():
+            start = room.nearest((east, north))
+            route = room.route(start, goal) or []
+            found.append([each for each in route if each not in ((east, north), self._pad[:2])])
+        return found
+
+    def _free(self, up: float, *, over_ground: bool) -> BaseGeometry:
+        evidence, area = self._evidence, self._box
+        if self._fence:
+            margin = evidence.margin
+            allowed = self._fence.region(up - margin, up + margin, self._pad).area
+            area = grow(allowed.intersection(area), -margin - ROOM)
+        if obstacles := evidence.obstacles:
+            clearance = evidence.aircraft.min_obstacle_clearance
+            tall = obstacles.taller_than(up - clearance, self._box)
+            reaches = obstacles.radii[tall] + clearance + ROOM
+            area = area.difference(shapely.union_all([*map(grow, obstacles.shapes[tall], reaches)]))
+        if evidence.ground and not over_ground and not area.is_empty:
+            area = area.intersection(
+                self._ground_below(up - evidence.aircraft.min_terrain_clearance)
+            )
+        return area
+
+    @cached_property
+    def _blocks(self) -> Blocks:
+        assert self._evidence.ground is not None
+        return self._evidence.ground.blocks(self._box.bounds, BLOCKS_ACROSS)
+
+    def _ground_below(self, up: float) -> BaseGeometry:
+        low = np.pad(self._blocks.tops <= up, ((0, 0), (1, 1)))
+        rows, columns = np.nonzero(low[:, 1:] != low[:, :-1])
+        runs = shapely.box(columns[::2], rows[::2], columns[1::2], rows[::2] + 1)
+        smooth = shapely.union_all(runs).simplify(SMOOTHING)
+        inside = smooth.buffer(-SMOOTHING / 2, join_style="mitre", mitre_limit=2)
+        if inside.is_empty:
+            return inside
+        return shapely.make_valid(shapely.transform(inside, self._blocks.to_site))

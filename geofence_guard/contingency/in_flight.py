@@ -1,0 +1,233 @@
+"""The state of the way home from where the vehicle is now."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from geofence_guard.contingency.airspace import ROOM
+from geofence_guard.contingency.alternatives import Alternatives, Way
+from geofence_guard.contingency.evidence import TOUCH, Evidence, named
+from geofence_guard.contingency.legs import Legs, distinct
+from geofence_guard.contingency.places import Destination
+from geofence_guard.contingency.returns import OVERHEAD, Departures, direct_paths, judge
+from geofence_guard.planning.route import Roadmap
+from geofence_guard.world.fence import Fence
+from geofence_guard.world.site import Floats
+from geofence_guard.world.state import Motion
+from geofence_guard.world.stopping import Stopping
+from geofence_guard.world.vectors import Vec, add
+
+AHEAD = np.array([2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 45.0, 60.0])
+"""Seconds ahead at which the way home is checked too."""
+LAST_RESORT = 0.5
+"""The share of the reserve that a way home may use when no way keeps all of it."""
+MOVING = 0.5
+
+
+class WayHomeAnswer(NamedTuple):
+    direct_open: bool
+    """The autopilot's own return, from here and from where the vehicle would stop."""
+    reasons: tuple[str, ...] = ()
+    detour: tuple[Vec, ...] = ()
+    """The cheapest other way, which ends above home. Empty if there is none, or no need."""
+    divert: tuple[Vec, ...] = ()
+    """To above the best landing zone, when no way home is open."""
+    divert_name: str = ""
+    spare: float = math.inf
+    """The share of the battery that the way would leave above the reserve. Below 0, go now."""
+    closing_in: float = math.inf
+    """Seconds until the last way closes, at the present motion."""
+    unchecked: tuple[str, ...] = ()
+
+    @property
+    def any_open(self) -> bool:
+        return bool(self.direct_open or self.detour or self.divert)
+
+
+class Question(NamedTuple):
+    evidence: Evidence
+    home: Destination
+    landing_zones: Sequence[Destination]
+    motion: Motion
+    stopping: Stopping
+    battery: float
+    """0 to 1, or NaN when unknown."""
+    known: Way | None = None
+    """A recent way round. While it serves, no search is made."""
+
+
+def answer(question: Question) -> tuple[WayHomeAnswer, Way | None]:
+    """Gives the way round too, to be passed back as `known`."""
+    aircraft = question.evidence.aircraft
+    metered = aircraft.metered and not math.isnan(question.battery)
+    usable = aircraft.usable_wh(question.battery) if metered else math.inf
+    found, way, energy = _best(question, usable)
+    if metered and not found.any_open:
+        dipping = _best(question, usable + LAST_RESORT * aircraft.reserve * aircraft.battery_wh)
+        found, way, energy = dipping if dipping[0].any_open else (found, way, energy)
+    spare = (usable - energy) / aircraft.battery_wh if metered else math.inf
+    closing_in = 0.0
+    if found.any_open and spare > 0:
+        closing_in = _closing_in(question, usable, usable - energy, way)
+    unchecked = question.evidence.unchecked
+    if aircraft.metered and not metered:
+        unchecked = (*unchecked, "energy")
+    return found._replace(spare=spare, closing_in=closing_in, unchecked=unchecked), way
+
+
+def _best(question: Question, usable: float) -> tuple[WayHomeAnswer, Way | None, float]:
+    evidence, home, landing_zones, motion, stopping, _, known = question
+    speed = math.hypot(*motion.velocity[:2])
+    places = [motion.position]
+    if speed > MOVING and not evidence.aircraft.turn_radius:
+        level = (*motion.velocity[:2], 0.0)
+        places.append(add(motion.position, level, stopping.distance(speed) / speed))
+    departures = _departures(question, np.array(places), np.zeros(len(places)), usable)
+    if math.dist(motion.position[:2], home.pad[:2]) < OVERHEAD:
+        home = home._replace(approach=home.pad[2])  # No autopilot climbs to land where it is.
+    reasons, energy, _ = _direct(evidence, departures, home)
+    if not reasons:
+        return WayHomeAnswer(True), None, energy
+    blocked = WayHomeAnswer(False, named(reasons, "rth_"))
+    here = departures.only(np.array([0]))
+    if way := _other_way(evidence, here, home, known):
+        return blocked._replace(detour=_route(way.path)), way, way.energy_wh
+    diverts = [(*_direct(evidence, here, zone), zone.name) for zone in landing_zones]
+    if reachable := [each for each in diverts if not each[0]]:
+        _, energy, path, name = min(reachable, key=lambda each: each[1])
+        return blocked._replace(divert=_route(path), divert_name=name), None, energy
+    return blocked, None, energy
+
+
+def _departures(question: Question, places: Floats, seconds: Floats, usable: float) -> Departures:
+    east, north, _ = question.motion.velocity
+    heading = math.atan2(north, east) if math.hypot(east, north) > MOVING else math.nan
+    zeros = np.zeros(len(places))
+    margins = question.evidence.margins_from(places)
+    return Departures(places, zeros + heading, seconds, zeros + usable, margins, zeros + 1, zeros)
+
+
+def _direct(
+    evidence: Evidence, departures: Departures, destination: Destination
+) -> tuple[int, float, Floats]:
+    """The reasons against any of the paths, the most energy that one takes, and the first."""
+    paths = direct_paths(evidence, departures, destination)
+    if evidence.fence and (touching := np.flatnonzero(departures.margins <= TOUCH)).size:
+        fence, excused = evidence.fence_at(0).without_floors, departures.excused.copy()
+        excused[touching] = [_way_out(fence, paths[n]) for n in touching]
+        departures = departures._replace(excused=excused)
+    reasons, energy = judge(evidence, departures, paths)
+    return int(np.bitwise_or.reduce(reasons)), float(energy.max()), paths[0]
+
+
+def _way_out(fence: Fence, path: Floats) -> float:
+    """The metres of a path that leave a breach, if it leaves by about the nearest way. Else 0."""
+    depth = -fence.clearance(tuple(path[0].tolist())).distance
+    if not math.isfinite(depth):
+        return 0.0
+    flown = np.linalg.norm(np.diff(path, axis=0, prepend=path[:1]), axis=1).cumsum()
+    climb = abs(path[1, 2] - path[0, 2])
+    marks = np.linspace(0, climb + 3 * max(depth, 0) + 5, 48)
+    room = fence.distances(np.column_stack([np.interp(marks, flown, axis) for axis in path.T]))
+    out = int((room > 10 * TOUCH).argmax())
+    return float(marks[out]) if room[: out + 1].min() > -depth - 1 else 0.0
+
+
+def _other_way(
+    evidence: Evidence, here: Departures, home: Destination, known: Way | None
+) -> Way | None:
+    """From a breach, it starts with the nearest way back in."""
+    start, position = here, here.positions[0]
+    inside = None
+    if evidence.fence and here.margins[0] <= TOUCH:
+        inside = _nearest_inside(evidence.fence_at(0), tuple(position.tolist()), evidence.margin)
+    if inside is not None:
+        start = here._replace(positions=inside[None], margins=evidence.margins_from(inside[None]))
+    search, row = Alternatives(evidence, start, home), np.array([0])
+    if known:
+        search.borrow(row, [known])
+    if not search.ways[0]:
+        search.over(row)
+        search.round(row)
+    way = search.ways[0]
+    if way is None or inside is None:
+        return way
+    path = np.vstack([position, way.path])
+    excused = np.array([math.dist(position, inside)])
+    reasons, energy = judge(evidence, here._replace(excused=excused), path[None])
+    return None if reasons[0] else way._replace(path=path, energy_wh=float(energy[0]))
+
+
+def _nearest_inside(fence: Fence, position: Vec, margin: float) -> Floats | None:
+    room, places = margin + ROOM, []
+    for low, high, region in fence.layers(position):
+        up = min(max(position[2], low + room), high - room) if high - low > 2 * room else math.nan
+        if not math.isnan(up) and (place := Roadmap(region.area, room).nearest(position[:2])):
+            places.append((*place, up))
+    return np.array(min(places, key=lambda each: math.dist(each, position))) if places else None
+
+
+def _route(path: Floats) -> tuple[Vec, ...]:
+    """Without the vehicle's own position and the landing."""
+    points = distinct(path[:-1])
+    return tuple(map(tuple, (points[1:] if len(points) > 1 else points).tolist()))
+
+
+def _closing_in(question: Question, usable: float, spare_wh: float, way: Way | None) -> float:
+    evidence, home, landing_zones, *_ = question
+    if not (usable < math.inf or evidence.timed or evidence.ground or evidence.obstacles):
+        return math.inf  # Inside a fence that stays, the way flown out is a way back.
+    future = _future(question, usable)
+    spares = np.full(len(AHEAD), -np.inf)
+    for destination in (home, *landing_zones):
+        rows = np.flatnonzero(~(spares >= 0))
+        if len(rows):
+            spares[rows] = np.fmax(
+                spares[rows], _spares(evidence, future.only(rows), destination, way)
+            )
+        way = None
+    times, spares = np.append(0.0, AHEAD), np.append(spare_wh, spares)
+    last = int(np.argmax(spares < 0)) if (spares < 0).any() else len(AHEAD)
+    before, after = spares[last - 1 : last + 1]
+    if after == -math.inf or (after < 0 and before == math.inf):
+        return float(times[last - 1])
+    if not after < before < math.inf:
+        return math.inf
+    return float(times[last - 1] + (times[last] - times[last - 1]) * before / (before - after))
+
+
+def _future(question: Question, usable: float) -> Departures:
+    """Where the present velocity leads, for as long as that is itself a path that can be flown."""
+    evidence, motion, aircraft = question.evidence, question.motion, question.evidence.aircraft
+    times = np.append(0.0, AHEAD)
+    places = np.array(motion.position) + times[:, None] * motion.velocity
+    margins = evidence.margins_from(places[:1]).repeat(len(AHEAD))
+    shares = np.ones((len(AHEAD), 2))
+    legs = Legs(places[:-1], places[1:], times[:-1], np.diff(times), 0 * AHEAD, margins, shares)
+    last_clear = (evidence.reasons(legs) == 0).cumprod().cumsum()
+    power = aircraft.hover_power
+    if math.hypot(*motion.velocity[:2]) > aircraft.cruise.speed / 2:
+        power = aircraft.cruise.power
+    if motion.velocity[2] > MOVING:
+        power = max(power, aircraft.climb.power)
+    future = _departures(question, places[last_clear], AHEAD, usable)
+    return future._replace(usable_wh=usable - power * AHEAD / 3600)
+
+
+def _spares(
+    evidence: Evidence, future: Departures, destination: Destination, way: Way | None
+) -> Floats:
+    """The watt-hours that the best way from each place leaves. Minus infinity with no way."""
+    unmetered = future._replace(usable_wh=np.full(len(future.seconds), np.inf))
+    reasons, energy = judge(evidence, unmetered, direct_paths(evidence, unmetered, destination))
+    if len(blocked := np.flatnonzero(reasons)):
+        search = Alternatives(evidence, unmetered, destination)
+        search.over(blocked)
+        if way:
+            search.borrow(blocked, [way] * len(blocked))
+        found = np.array([each.energy_wh if each else np.inf for each in search.ways])
+        search.round(blocked[~(found[blocked] < future.usable_wh[blocked])])
+        energy[blocked] = [w.energy_wh if (w := search.ways[n]) else np.inf for n in blocked]
+    return np.where(np.isinf(energy), -np.inf, future.usable_wh - np.nan_to_num(energy))

@@ -1,0 +1,106 @@
+"""Obstacles and landing zones, as files give them and as they stand in a site."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from geofence_guard.contingency.legs import lines, part_between
+from geofence_guard.world.ground import Ground
+from geofence_guard.world.site import Floats, Site
+from geofence_guard.world.surface import Indices
+from geofence_guard.world.vectors import Vec
+from geofence_guard.world.zones import Datum, RallyPoint
+
+
+class Obstacle(NamedTuple):
+    name: str
+    shape: BaseGeometry
+    """In longitude and latitude."""
+    top_amsl: float
+    radius: float = 0.0
+    """The top and the radius include the survey's uncertainty."""
+
+
+class LandingZone(NamedTuple):
+    name: str
+    lat: float
+    lon: float
+    amsl: float | None = None
+
+
+class Destination(NamedTuple):
+    name: str
+    pad: Vec
+    """Where the vehicle touches down."""
+    approach: float
+    """The least up at which it flies there."""
+
+
+class Obstacles:
+    """Each stands from the ground to its top."""
+
+    def __init__(self, obstacles: Sequence[Obstacle], site: Site) -> None:
+        origin = site.origin
+        assert origin is not None
+        assert site.amsl is not None
+        self.names = [each.name for each in obstacles]
+        self.tops = np.array([each.top_amsl for each in obstacles]) - site.amsl
+        self.radii = np.array([each.radius for each in obstacles])
+        self.shapes = shapely.transform(
+            [each.shape for each in obstacles],
+            lambda points: np.column_stack(origin.to_site(points[:, 1], points[:, 0])),
+        )
+        self._tree = shapely.STRtree(self.shapes)
+
+    def close(
+        self, starts: Floats, ends: Floats, clearances: Floats
+    ) -> tuple[Indices, Indices, Floats]:
+        """Each segment and obstacle that are nearer than the clearance both across and above.
+
+        Gives the indices of both, and the gap across.
+        """
+        low = np.flatnonzero(np.minimum(starts, ends)[:, 2] < self.tops.max() + clearances)
+        reach = self.radii.max() + clearances.max(initial=0.0)
+        found, obstacle = self._tree.query(lines(starts[low], ends[low]), "dwithin", reach)
+        segment = low[found]
+        first, last = starts[segment], ends[segment]
+        lid = self.tops[obstacle] + clearances[segment] - 1e-6
+        under, first, last = part_between(first, last, first[:, 2], last[:, 2], -math.inf, lid)
+        segment, obstacle = segment[under], obstacle[under]
+        gap = shapely.distance(lines(first, last), self.shapes[obstacle]) - self.radii[obstacle]
+        near = (gap < clearances[segment]) | (gap <= 0)
+        return segment[near], obstacle[near], gap[near]
+
+    def taller_than(self, up: float, box: BaseGeometry) -> Indices:
+        near: Indices = self._tree.query(box, "dwithin", self.radii.max())
+        return near[self.tops[near] > up]
+
+
+def destinations(
+    zones: Sequence[LandingZone],
+    rally_points: Sequence[RallyPoint],
+    site: Site,
+    ground: Ground | None,
+    return_altitude: float,
+) -> list[Destination]:
+    """Where neither the file nor the terrain gives a height, the ground is level with home."""
+    assert site.origin is not None
+    home_up = site.home[2] if site.home else 0.0
+    found = []
+    for each in (*zones, *rally_points):
+        east, north = site.origin.to_site(each.lat, each.lon)
+        up = float(ground.heights(np.array([[east, north]]))[0]) if ground else math.nan
+        up = home_up if math.isnan(up) else up
+        if isinstance(each, LandingZone):
+            up = up if each.amsl is None or site.amsl is None else each.amsl - site.amsl
+            approach = up + return_altitude
+        else:
+            sea = -(site.amsl or 0.0)
+            base = {Datum.HOME: home_up, Datum.AGL: up}.get(each.height.datum, sea)
+            approach = max(base + each.height.metres, up + return_altitude)
+        found.append(Destination(each.name, (east, north, up), approach))
+    return found

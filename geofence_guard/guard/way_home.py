@@ -1,0 +1,193 @@
+"""Keeps the way-home answer fresh for the supervisor."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from geofence_guard.contingency.aircraft import CALM, Aircraft, Rate
+from geofence_guard.contingency.alternatives import Way
+from geofence_guard.contingency.evidence import Evidence
+from geofence_guard.contingency.in_flight import Question, WayHomeAnswer, answer
+from geofence_guard.contingency.places import (
+    Destination,
+    LandingZone,
+    Obstacle,
+    Obstacles,
+    destinations,
+)
+from geofence_guard.contingency.settings import WayHomeSettings
+from geofence_guard.formats.places import read_landing_zones, read_obstacles
+from geofence_guard.formats.vehicle import read_vehicle
+from geofence_guard.guard.fence_feed import FenceFeed
+from geofence_guard.wiring.component import Driver
+from geofence_guard.world.fence_settings import FenceSettings
+from geofence_guard.world.settings import Parameters
+from geofence_guard.world.site import Site
+from geofence_guard.world.state import Motion, VehicleKind
+from geofence_guard.world.stopping import horizontal
+from geofence_guard.world.terrain import RasterGround
+from geofence_guard.world.vehicle import VehicleSettings
+from geofence_guard.world.zones import RallyPoint
+
+REFRESH = 1.0
+SEARCH_AGAIN = 3.0
+"""Seconds for which a way round that is still open is kept, before a better one is sought."""
+STALE = 5.0
+STILL = 0.05
+"""Metres, and metres a second, within which the vehicle has not moved."""
+
+
+class _Files(NamedTuple):
+    names: tuple[str, str, str] = ("", "", "")
+    aircraft: Aircraft | None = None
+    obstacles: tuple[Obstacle, ...] = ()
+    landing_zones: tuple[LandingZone, ...] = ()
+
+
+class _Placed(NamedTuple):
+    """What stays the same from one answer to the next."""
+
+    site: Site
+    rally_points: tuple[RallyPoint, ...]
+    parameters: Parameters
+    evidence: Evidence
+    landing_zones: list[Destination]
+
+
+class WayHome:
+    def __init__(self, driver: Driver, parameters: Parameters, feed: FenceFeed) -> None:
+        self.answer: WayHomeAnswer | None = None
+        self.problem = "waiting for a position"
+        """Why there is no answer."""
+        self._driver, self._feed = driver, feed
+        self._files = _Files()
+        self._placed: _Placed | None = None
+        self._asked: Question | None = None
+        self._way: Way | None = None
+        self._asked_at = self._searched_at = self._answered_at = -math.inf
+        self._busy = False
+        self.configure(parameters)
+
+    def configure(self, parameters: Parameters) -> None:
+        """Raises InputError for a bad file, and then changes nothing."""
+        settings = parameters[WayHomeSettings]
+        names = settings.vehicle_file, settings.obstacles, settings.landing_zones
+        if names != self._files.names:
+            vehicle, obstacles, zones = (
+                Path(name).expanduser() if name else None for name in names
+            )
+            self._files = _Files(
+                names,
+                read_vehicle(vehicle) if vehicle else None,
+                tuple(read_obstacles(obstacles)) if obstacles else (),
+                tuple(read_landing_zones(zones)) if zones else (),
+            )
+        self._parameters = parameters
+
+    def update(self, now: float, motion: Motion | None, battery_level: float | None) -> None:
+        if now < self._asked_at + REFRESH:
+            return
+        if self._busy:
+            if now > self._answered_at + STALE:
+                self.answer, self.problem = None, "the check is taking too long"
+            return
+        if problem := self._lacking(motion):
+            self.answer, self.problem, self._asked = None, problem, None
+            return
+        assert motion is not None
+        self._asked_at = now
+        question = self._question(now, motion, math.nan if battery_level is None else battery_level)
+        if self._unchanged(question):
+            self._answered_at = now
+            return
+        if question.known is None:
+            self._searched_at = now
+        self._asked, self._busy = question, True
+        self._driver.defer(partial(answer, question), self._take)
+
+    def _take(self, now: float, result: tuple[WayHomeAnswer, Way | None]) -> None:
+        self.answer, self._way = result
+        self.problem, self._busy, self._answered_at = "", False, now
+
+    def _lacking(self, motion: Motion | None) -> str:
+        feed, files = self._feed, self._files
+        if motion is None or not (motion.valid and motion.located):
+            return "waiting for a position"
+        if feed.site.home is None:
+            return "waiting for home"
+        if feed.zones and feed.zones.zones and feed.problem:
+            return feed.problem
+        on_globe = files.obstacles or files.landing_zones or self._parameters[FenceSettings].terrain
+        if on_globe and (feed.site.origin is None or feed.site.amsl is None):
+            return "the vehicle has not said where its origin is, and how high"
+        return ""
+
+    def _question(self, now: float, motion: Motion, battery: float) -> Question:
+        feed, placed = self._feed, self._placed
+        rally_points = feed.zones.rally_points if feed.zones else ()
+        if placed is None or placed[:3] != (feed.site, rally_points, self._parameters):
+            placed = self._placed = self._place(rally_points)
+        vehicle, aircraft = self._parameters[VehicleSettings], placed.evidence.aircraft
+        assert feed.site.home is not None
+        east, north, up = feed.site.home
+        home = Destination("home", feed.site.home, up + aircraft.return_altitude)
+        if vehicle.vehicle in (VehicleKind.SUB, VehicleKind.ROVER):
+            home = Destination("home", (east, north, motion.position[2]), motion.position[2])
+        evidence = replace(placed.evidence, fence=feed._fence, start=self._driver.utc())
+        known = self._way if now < self._searched_at + SEARCH_AGAIN else None
+        stopping = horizontal(vehicle).stopping
+        return Question(evidence, home, placed.landing_zones, motion, stopping, battery, known)
+
+    def _place(self, rally_points: tuple[RallyPoint, ...]) -> _Placed:
+        site, parameters, files = self._feed.site, self._parameters, self._files
+        aircraft = _aircraft(files.aircraft, parameters)
+        flies = parameters[VehicleSettings].vehicle in (VehicleKind.COPTER, VehicleKind.PLANE)
+        ground = self._feed.ground if flies else None
+        assert ground is None or isinstance(ground, RasterGround)
+        east, north = parameters[WayHomeSettings].expected_wind or CALM
+        evidence = Evidence(
+            aircraft,
+            ground=ground,
+            obstacles=Obstacles(files.obstacles, site) if files.obstacles else None,
+            margin=parameters[FenceSettings].margin,
+            wind=(east, north),
+        )
+        zones = []
+        if site.origin and flies:
+            zones = destinations(
+                files.landing_zones, rally_points, site, ground, aircraft.return_altitude
+            )
+        return _Placed(site, rally_points, parameters, evidence, zones)
+
+    def _unchanged(self, question: Question) -> bool:
+        """A vehicle that hovers among things that stay needs no new answer."""
+        last, evidence = self._asked, question.evidence
+        return (
+            last is not None
+            and not evidence.aircraft.metered
+            and replace(evidence, start=last.evidence.start) == last.evidence
+            and not evidence.timed
+            and (question.home, question.landing_zones) == (last.home, last.landing_zones)
+            and math.dist(question.motion.position, last.motion.position) < STILL
+            and math.dist(question.motion.velocity, last.motion.velocity) < STILL
+        )
+
+
+def _aircraft(from_file: Aircraft | None, parameters: Parameters) -> Aircraft:
+    """The autopilot flies the return, so what it or the user says of that outranks the file."""
+    vehicle, file = parameters[VehicleSettings], from_file or Aircraft()
+    stated = parameters.chosen.keys() | parameters.reported.keys()
+
+    def value(name: str, in_file: float) -> float:
+        return getattr(vehicle, name) if name in stated or from_file is None else in_file
+
+    return replace(
+        file,
+        cruise=Rate(value("autopilot_speed", file.cruise.speed), file.cruise.power),
+        climb=Rate(value("autopilot_climb_speed", file.climb.speed), file.climb.power),
+        descent=Rate(value("autopilot_descent_speed", file.descent.speed), file.descent.power),
+        return_altitude=value("return_altitude", file.return_altitude),
+        return_descends=file.return_descends or vehicle.vehicle is VehicleKind.PLANE,
+    )
