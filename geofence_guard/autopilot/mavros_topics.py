@@ -3,9 +3,10 @@
 from typing import Any, NoReturn
 
 from geofence_guard.autopilot import frames, setpoint_forms
+from geofence_guard.autopilot.readiness import Readiness
 from geofence_guard.autopilot.settings import BridgeSettings
-from geofence_guard.wiring import codecs
-from geofence_guard.wiring.topic import Codec, Delivery, Message, NewMessage, Topic
+from geofence_guard.wiring import codecs, topics
+from geofence_guard.wiring.topic import Codec, Delivery, Message, NewMessage, Topic, record
 
 STREAM, QUEUE, LATCHED = Delivery
 
@@ -55,6 +56,14 @@ FORMS = (
 )
 """The setpoints that the bridge takes, in the guard's namespace, and passes to the monitor."""
 
+BYPASSES = (
+    *(each.name for each in (*FORMS, *topics.COMMANDS) if each is not topics.CMD_OTHER),
+    "setpoint_trajectory/local",
+)
+"""The topics in MAVROS's namespace through which a vehicle can be steered."""
+
+READINESS = Topic("readiness", record(Readiness), LATCHED, "What is missing or unsafe.")
+
 
 class MavrosTopics:
     def __init__(self, settings: BridgeSettings) -> None:
@@ -67,6 +76,7 @@ class MavrosTopics:
         self.rc = _read(at + "rc/in", "mavros_msgs/RCIn")
         self.texts = _read(at + "statustext/recv", "mavros_msgs/StatusText")
         self.battery = Topic(at + "battery", codecs.BATTERY, STREAM, "")
+        self.parameter = _read(at + "param/event", "mavros_msgs/ParamEvent", QUEUE)
         self.frames = _read(link + "mavlink_source", "mavros_msgs/Mavlink")
 
         self.odom = _read(at + "local_position/odom", "nav_msgs/Odometry")
@@ -93,3 +103,4 @@ class MavrosTopics:
         self.send_frame = _written(
             link + "mavlink_sink", "mavros_msgs/Mavlink", frames.encode_sys_status
         )
+        self.sent = (self.send_target, self.send_attitude, self.send_text, self.send_frame)

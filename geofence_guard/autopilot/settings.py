@@ -12,6 +12,9 @@ class BridgeSettings:
         1, "The autopilot's MAVLink system id: MAVROS's `tgt_system`.", 1, 255, fixed=True
     )
     position_rate: float = setting(10.0, "Positions a second to ask of the autopilot.", 2, 50)
+    upload_vertices: int = setting(
+        70, "The most vertices in a fence uploaded to the autopilot.", 3, 10_000
+    )
     fence_pull_period: float = setting(
-        5.0, "Seconds between looks for a new fence or mission on the autopilot.", 1, 3600
+        5.0, "Seconds between looks for a new fence on the autopilot.", 1, 3600
     )

@@ -11,6 +11,8 @@ from geofence_guard.world.vectors import Vec
 LINK_TIMEOUT = 2.5
 """Seconds without a heartbeat. MAVROS itself takes ten to notice."""
 PHASE_TIMEOUT = 3.0
+REQUEST_LIFE = 6.0
+"""Seconds after which a mode that was asked for can no longer be the answer."""
 LEAK_TEXT = "Leak Detected"
 LEAK_HOLD = 3.0
 """ArduSub's alarm lasts at least this long, and the text can come before the status."""
@@ -41,7 +43,7 @@ class Status:
         self._rc = Link.NEVER_HEARD
         self._channels: tuple[int, ...] = ()
         self._leaking = False
-        self._asked: dict[str, Action] = {}
+        self._asked: dict[Mode, tuple[float, Action | None]] = {}
 
     def connected(self, now: float) -> bool:
         return now - self._beat_at < LINK_TIMEOUT
@@ -51,14 +53,12 @@ class Status:
         if self._reported_mode:
             self.mode = table.find(self._reported_mode)
 
-    def expect(self, mode: Mode, action: Action) -> None:
+    def expect(self, now: float, mode: Mode, action: Action | None) -> None:
         """The guard is asking for `mode`, so showing it is obedience and not a pilot's doing."""
-        self._asked[mode.name] = action
         if mode == self.mode:
             self.obeying = action
-
-    def expect_nothing(self) -> None:
-        self._asked.clear()
+        else:
+            self._asked[mode] = (now + REQUEST_LIFE, action)
 
     def on_state(self, now: float, message: Message) -> None:
         if not message.connected:
@@ -71,7 +71,8 @@ class Status:
         self._reported_mode = message.mode
         mode = self._recognise(message.mode)
         if mode != self.mode:
-            self.mode, self.obeying = mode, self._asked.get(mode.name)
+            until, action = self._asked.pop(mode, (now, None))
+            self.mode, self.obeying = mode, action if now < until else None
         if self._system_status != CRITICAL and now - self._leak_at > LEAK_HOLD:
             self._leaking = False
 

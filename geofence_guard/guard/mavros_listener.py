@@ -13,8 +13,10 @@ from geofence_guard.autopilot.modes import Firmware, identify
 from geofence_guard.autopilot.settings import BridgeSettings
 from geofence_guard.autopilot.status import LINK_TIMEOUT, Status
 from geofence_guard.guard.mavros_setpoints import SetpointForms
+from geofence_guard.guard.mavros_setup import AutopilotSetup
 from geofence_guard.wiring import codecs, topics
 from geofence_guard.wiring.component import Component, Driver
+from geofence_guard.wiring.fence_topics import AUTOPILOT_FENCE
 from geofence_guard.wiring.topic import Message, Topic
 from geofence_guard.world.events import Health, Level
 from geofence_guard.world.settings import Parameters
@@ -35,9 +37,11 @@ def _geo_point(message: Message) -> GeoPoint | None:
 class MavrosListener(Component):
     name = "mavros_bridge"
     period = 0.025
+    reports_absence: ClassVar[bool] = False
+    """Whether to report a vehicle that was never heard. A bag may simply lack its state."""
     outputs: ClassVar[tuple[Topic[Any], ...]] = (
         *(topics.ODOM, topics.BATTERY, topics.VEHICLE, topics.HEARTBEAT, topics.SITE),
-        *(topics.LIMITS, topics.MISSION, topics.CMD_OTHER),
+        *(topics.LIMITS, topics.MISSION, topics.CMD_OTHER, AUTOPILOT_FENCE),
     )
 
     def __init__(self, driver: Driver, parameters: Parameters) -> None:
@@ -51,9 +55,11 @@ class MavrosListener(Component):
         self._state_due = -math.inf
         self._mission: Sequence[Message] = ()
         self._latched: dict[Topic[Any], object] = {topics.SITE: self.site, topics.MISSION: ()}
+        self._autopilot_system = parameters[BridgeSettings].autopilot_system
         self._first_state = True
         self._velocity: Vec | None = None
         self._dive = Motion(0.0, ZERO, ZERO, LEVEL, math.inf)
+        self.setup = AutopilotSetup(self, mavros, self.latch)
         SetpointForms(driver, self.locator, lambda: self.site)
         receivers: dict[Topic[Any], Callable[[float, Any], None]] = {
             mavros.state: self._on_state,
@@ -80,8 +86,10 @@ class MavrosListener(Component):
         self.driver.subscribe(self.mavros.velocity, self._on_velocity)
 
     def tick(self, now: float) -> None:
-        if self.status.heard:
+        if self.status.heard or self.reports_absence:
             self.report(now)
+        known = self.status.identified or (self.status.heard and self.setup.values)
+        self.setup.publish(now, self.status.table if known else None, self.site)
 
     def health(self, now: float) -> Health:
         if self.status.heard and not self.state.connected:
@@ -99,6 +107,9 @@ class MavrosListener(Component):
             self._state_due = now + VEHICLE_PERIOD - self.period / 2
             self.driver.publish(topics.VEHICLE, state)
 
+    def from_autopilot(self, frame: Message) -> bool:
+        return bool(frame.sysid == self._autopilot_system and frame.compid == AUTOPILOT_COMPONENT)
+
     def latch(self, topic: Topic[Any], value: object) -> None:
         """Publish on a latched topic, unless it holds this already."""
         if self._latched.get(topic) != value:
@@ -108,15 +119,13 @@ class MavrosListener(Component):
     def on_frame(self, now: float, message: Message) -> None:
         if message.framing_status != frames.FRAMING_OK:
             return
-        sender = (message.sysid, message.compid)
-        ours = sender == (self.parameters[BridgeSettings].autopilot_system, AUTOPILOT_COMPONENT)
         if message.msgid == frames.HEARTBEAT:
             beat = frames.read_heartbeat(message)
-            if not ours:
-                self.driver.publish(topics.HEARTBEAT, Heartbeat(*sender, beat.type))
+            if not self.from_autopilot(message):
+                self.driver.publish(topics.HEARTBEAT, Heartbeat(message.sysid, message.compid, beat.type))
             elif table := identify(beat.autopilot, beat.type):
                 self.status.identify(table)
-        elif message.msgid == frames.GPS_GLOBAL_ORIGIN and ours:
+        elif message.msgid == frames.GPS_GLOBAL_ORIGIN and self.from_autopilot(message):
             self.datums.origin_amsl = frames.read_origin_height(message)
 
     def _on_state(self, now: float, message: Message) -> None:
@@ -125,7 +134,8 @@ class MavrosListener(Component):
         # The topic is latched, so the first message may be from a link that has since died.
         if not (first and stamp and date and date - stamp > LINK_TIMEOUT):
             self.status.on_state(now, message)
-            self.tick(now)
+            if self.status.heard:
+                self.report(now)
 
     def _on_odom(self, now: float, message: Message) -> None:
         self._on_local(now, codecs.decode_motion(message))
