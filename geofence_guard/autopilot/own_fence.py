@@ -1,4 +1,4 @@
-"""The autopilot's whole fence: its uploaded zones, with the circle and heights of its parameters."""
+"""The autopilot's whole fence: uploaded zones, and the circle and heights in its parameters."""
 
 from dataclasses import replace
 

@@ -122,7 +122,9 @@ class MavrosListener(Component):
         if message.msgid == frames.HEARTBEAT:
             beat = frames.read_heartbeat(message)
             if not self.from_autopilot(message):
-                self.driver.publish(topics.HEARTBEAT, Heartbeat(message.sysid, message.compid, beat.type))
+                self.driver.publish(
+                    topics.HEARTBEAT, Heartbeat(message.sysid, message.compid, beat.type)
+                )
             elif table := identify(beat.autopilot, beat.type):
                 self.status.identify(table)
         elif message.msgid == frames.GPS_GLOBAL_ORIGIN and self.from_autopilot(message):

@@ -17,7 +17,7 @@ PERIOD = 0.5
 MEMORY = 3.0
 """Seconds for which a node, a sender or the raw frames count as present after being heard."""
 PERSISTENCE = 5.0
-"""Seconds that a problem must last to be announced. Most of those at start-up pass by themselves."""
+"""Seconds that a problem must last to be announced. Most of those at start-up soon pass."""
 ANNOUNCED_ELSEWHERE = ("action_failed", "fence_broken", "link_lost", "no_position")
 WITNESSES = {"bounding_monitor": topics.MONITOR_STATUS, "failsafe_supervisor": topics.ORDER}
 
