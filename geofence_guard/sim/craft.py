@@ -100,11 +100,14 @@ class Craft:
         self._age = 0.0
 
     def step(self) -> None:
+        place = self.body.place
         if self.armed:
             next(self._program)
         else:
             self.body.drift(STEP)
             self._guidance.restart()
+        if self.landed:
+            self.body.place = place
         self._settle()
 
     def _settle(self) -> None:

@@ -34,7 +34,15 @@ from geofence_guard.world.vehicle import VehicleSettings
 from geofence_guard.world.zones import ZoneSet
 
 KEYS = ("duration", "start_time", "fence", "parameters", "vehicle", "obstacles", "events")
-PATH_PARAMETERS = ("fence", "keep_in", "keep_out", "terrain")
+PATH_PARAMETERS = (
+    "fence",
+    "keep_in",
+    "keep_out",
+    "terrain",
+    "vehicle_file",
+    "obstacles",
+    "landing_zones",
+)
 SUB_PROBES = ("bow", "mid", "stern")
 LONGEST = 86_400.0
 
