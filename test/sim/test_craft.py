@@ -67,6 +67,23 @@ def test_stops_are_within_a_tenth_of_ardupilots(velocity, measured):
     assert travelled == pytest.approx(measured, rel=0.1)
 
 
+@pytest.mark.parametrize(("speed", "measured"), [(2, 3.24), (5, 9.09), (10, 20.4)])
+def test_brake_mode_stops_as_ardupilots_does(speed, measured):
+    craft = copter()
+    began = fly(craft, 20, Setpoint((speed, 0, 0)))[-1, 0]
+    craft.set_mode("BRAKE")
+    assert fly(craft, 10)[:, 0].max() - began == pytest.approx(measured, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("lean", "wind", "measured"), [(10, 0, 4.43), (20, 0, 7.42), (20, 8, 15.34)]
+)
+def test_a_steady_lean_gives_ardupilots_speed(lean, wind, measured):
+    craft = copter(wind=(wind, 0))
+    fly(craft, 20, Setpoint(attitude=from_euler(0, math.radians(lean), 0), thrust=0.5))
+    assert craft.velocity[0] == pytest.approx(measured, rel=0.05)
+
+
 def test_coasts_for_three_seconds_when_setpoints_stop():
     craft = copter()
     began = fly(craft, 15, Setpoint((10, 0, 0)))[-1, 0]
