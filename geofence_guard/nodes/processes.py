@@ -59,6 +59,7 @@ class Processes:
         nodes: Iterable[str],
         parameters: Mapping[str, object] | None = None,
         namespace: str = "",
+        remaps: Iterable[str] = (),
     ) -> None:
         """Each process goes into `running` under its node's name, after any namespace and a dot."""
         for node in nodes:
@@ -66,6 +67,8 @@ class Processes:
             command = [sys.executable, "-m", f"geofence_guard.nodes.{node}", "--ros-args"]
             if namespace:
                 command += ["-r", f"__ns:=/{namespace}"]
+            for remap in remaps:
+                command += ["-r", remap]
             if parameters:
                 file = self.folder / f"{key}.yaml"
                 file.write_text(yaml.safe_dump({"/**": {"ros__parameters": dict(parameters)}}))

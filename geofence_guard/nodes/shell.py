@@ -57,6 +57,7 @@ class Shell(RosDriver):
         self._fault = (-math.inf, "")
         self._shown = (-math.inf, Health(Level.OK, ""))
         self._kept = 0
+        self._clock_step = 0.0
         self._supervisor_heard = math.inf
         for topic in (*kind.outputs, topics.EVENTS, topics.HEALTH, DIAGNOSTICS, topics.MEMORY):
             self.advertise(topic)
@@ -122,6 +123,9 @@ class Shell(RosDriver):
 
     def _show(self, health: Health) -> None:
         wall = time.monotonic()
+        if abs(step := self.clock_step() - self._clock_step) > 1.0:
+            self._clock_step += step
+            self._fault = (wall, f"the clock stepped by {step:+.0f} s")
         if wall - self._fault[0] < FAULT_SHOWN_FOR:
             health = Health(max(health.level, Level.WARN), f"{health.message}; {self._fault[1]}")
         if self.now() - self._supervisor_heard > SUPERVISOR_SILENCE:
