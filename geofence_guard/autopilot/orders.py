@@ -15,10 +15,18 @@ RETRY_PERIOD = 0.5
 AFTER_REFUSAL = 0.1
 AFTER_ACCEPTANCE = 1.5
 START_OVER_AFTER = 5.0
+SETTLING = 0.5
+"""Seconds after connecting, for the supervisor to see whether a pilot took over meanwhile."""
 
 DISARM = Mode("disarm", -1, Control.UNKNOWN)
 """Stands in a list of modes for the one order that is not a mode."""
 
+ALREADY_DOING = {
+    Action.HOLD: Control.HOLD,
+    Action.RETURN: Control.RETURN,
+    Action.LAND: Control.LAND,
+    Action.SURFACE: Control.LAND,
+}
 NEXT_SAFEST = {
     Action.HOLD: (Action.LAND, Action.SURFACE),
     Action.RETURN: (Action.LAND, Action.SURFACE, Action.HOLD),
@@ -32,6 +40,8 @@ NEXT_SAFEST = {
 def choices(table: ModeTable, order: Order, state: VehicleState) -> list[Mode]:
     """The modes to try for an order, in turn."""
     assert order.action is not None
+    if not order.route and state.control is ALREADY_DOING.get(order.action):
+        return [table.find(state.mode)]
     if table is PLANE and state.mode.startswith("Q"):
         table = HOVERING_PLANE
     actions = (order.action, *NEXT_SAFEST[order.action])
@@ -76,7 +86,7 @@ class Orders:
         self._waiting = False
         self._choices: list[Mode] = []
         self._attempts = 0
-        self._due = -math.inf
+        self._due = self._trusted_from = -math.inf
         self._refused = False
         self._last_mode = ""
         self._interrupted = ""
@@ -105,10 +115,12 @@ class Orders:
         """What to ask of the autopilot now. A request for the present mode need not be sent."""
         overruled = state.mode != self._last_mode and state.obeying is None
         self._last_mode = state.mode
-        if not state.connected:
-            return None
         if not state.armed or (overruled and (self._choices or self.failure)):
-            self._waiting, self._choices, self.failure = False, [], ""
+            self._waiting, self._choices, self.failure = not state.connected, [], ""
+        if not state.connected:
+            self._trusted_from = now + SETTLING
+        if now < self._trusted_from:
+            return None
         if self._waiting and now >= self._due:
             self._begin(now, table, state)
         if self._choices and self._choices[0].name != state.mode:
