@@ -1,20 +1,32 @@
 """The one fence model: zones placed in a site, as a stack of layers."""
 
 import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from enum import Enum
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from geofence_guard.errors import InputError
+from geofence_guard.world import segments
 from geofence_guard.world.ground import Ground
-from geofence_guard.world.region import WORLD, Region
+from geofence_guard.world.placing import place
+from geofence_guard.world.prism import Band, Prism
+from geofence_guard.world.region import NOWHERE, ON_EDGE, Flags, Region
+from geofence_guard.world.schedule import always_active, ever_active
 from geofence_guard.world.site import Floats, Site
-from geofence_guard.world.vectors import Vec
-from geofence_guard.world.zones import Circle, Datum, Height, Kind, Zone, ZoneSet
+from geofence_guard.world.vectors import Vec, add, is_finite
+from geofence_guard.world.volume import Alternatives, Layer, Overlays, Volume
+from geofence_guard.world.zones import Datum, Kind, Zone, ZoneSet
+
+__all__ = ["Clearance", "Conflict", "Fence", "Layer", "Status"]
+
+_RANKING_CELL = 64.0
+_MOST_REMEMBERED = 256
 
 
 class Status(Enum):
@@ -34,7 +46,7 @@ class Clearance(NamedTuple):
             return Status.UNKNOWN
         if self.distance < 0:
             return Status.BREACH
-        return Status.MARGIN if self.distance < margin else Status.OK
+        return Status.MARGIN if self.distance < margin - ON_EDGE else Status.OK
 
 
 class Conflict(NamedTuple):
@@ -45,12 +57,11 @@ class Conflict(NamedTuple):
     distance: float
 
 
-class Layer(NamedTuple):
-    """Between two heights, the same region is allowed. It is empty where nothing is."""
+class _Placed(NamedTuple):
+    """The costly part of a fence, which the fences made from it share."""
 
-    low: float
-    high: float
-    region: Region
+    regions: list[Region]
+    overlays: Overlays
 
 
 class Fence:
@@ -63,92 +74,283 @@ class Fence:
         ground: Ground | None = None,
         *,
         union: bool = False,
+        _placed: _Placed | None = None,
     ) -> None:
-        self.source, self.site, self.ground, self.union = source, site, ground, union
-        self.areas = [self._place(zone) for zone in source.zones]
+        """Raises InputError if the zones cannot be placed, or their inclusions share no space."""
+        self.source, self.site, self.ground = source, site, ground
+        self.union = union or source.union
+        zones = source.zones
+        self._placed = _placed or _Placed(
+            [Region(place(z, site.origin)) for z in zones], Overlays()
+        )
+        regions, overlays = self._placed
+        self.areas: list[BaseGeometry] = [region.area for region in regions]
+        """Of each zone of `source`."""
+        self._prisms = [
+            Prism(zone.name, region, Band.of(zone, site))
+            for zone, region in zip(zones, regions, strict=True)
+        ]
+        self._volume = Volume(self._prisms, self.union, overlays)
+        inclusions = [prism for prism in self._prisms if prism.band.keep_in]
+        self._enclosures: list[segments.Rule] = [*inclusions]
+        if self.union and len(inclusions) > 1:
+            self._enclosures = [Alternatives(inclusions, overlays)]
+        self._exclusions = [prism for prism in self._prisms if not prism.band.keep_in]
+        self._timed = any(zone.windows for zone in zones)
+        self._versions: dict[tuple[tuple[int, ...], bool], Fence] = {}
+        self._spans: dict[tuple[float, float], Fence] = {}
+        self._grounds: dict[tuple[float, float, float], tuple[float, float]] = {}
+        self._ranked: tuple[object, list[tuple[float, segments.Rule]]] = (None, [])
+        if _placed is None and not self.union:
+            self._refuse_empty_intersection()
 
-    def during(self, start: float | None, end: float | None = None) -> "Fence":
-        """The fence that is safe for a span of Unix time. With no start, every zone is active.
+    def _refuse_empty_intersection(self) -> None:
+        pairs = zip(self.source.zones, self._prisms, strict=True)
+        always = [prism for zone, prism in pairs if prism.band.keep_in and not zone.windows]
+        if len(always) < 2:
+            return
+        layers = Volume(always, False, self._placed.overlays).layers(math.nan, math.nan, True)
+        if all(layer.region is NOWHERE for layer in layers):
+            names = ", ".join(f"'{prism.name}'" for prism in always[:5])
+            raise InputError(
+                f"the inclusion zones {names}{' and more' * (len(always) > 5)} have an empty"
+                " intersection, so nowhere is allowed; if being inside any one is enough, add"
+                " --union (for a node, the parameter union)"
+            )
 
-        The same object comes back while the same zones are active.
-        """
-        return self
+    def moved(self, site: Site, ground: Ground | None) -> "Fence":
+        """The same zones after a change of site. It is quick while the origin stays."""
+        placed = self._placed if site.origin == self.site.origin else None
+        return Fence(self.source, site, ground, union=self.union, _placed=placed)
 
-    def layers(self, around: Vec, radius: float = 0.0) -> tuple[Layer, ...]:
-        """From the lowest up. Heights above ground hold within `radius` of `around`."""
-        return self._layers
+    def _with(self, zones: Mapping[int, Zone], union: bool) -> "Fence":
+        """Some of the zones, by their numbers, changed in anything but their shape."""
+        source = replace(self.source, zones=tuple(zones.values()), union=union)
+        placed = self._placed._replace(regions=[self._placed.regions[number] for number in zones])
+        return Fence(source, self.site, self.ground, _placed=placed)
 
-    def region(self, low: float, high: float, around: Vec, radius: float = 0.0) -> Region:
-        """Where every height from `low` to `high` is allowed. The object is cached."""
-        met = [each for each in self._layers if each.low <= high and each.high >= low]
-        if len(met) == 1:
-            return met[0].region
-        return Region(shapely.intersection_all([each.region.area for each in met]))
+    @cached_property
+    def without_floors(self) -> "Fence":
+        """For take-off and landing, which have to pass through an inclusion's floor."""
+        zones = self.source.zones
+        opened = [
+            replace(z, floor=None) if z.floor and z.kind is Kind.INCLUSION else z for z in zones
+        ]
+        return self if tuple(opened) == zones else self._with(dict(enumerate(opened)), self.union)
+
+    @cached_property
+    def flat(self) -> "Fence":
+        """Every zone at every height."""
+        zones = [replace(zone, floor=None, ceiling=None) for zone in self.source.zones]
+        return self._with(dict(enumerate(zones)), self.union)
 
     @cached_property
     def footprint(self) -> Region:
         """What every zone allows, whatever its heights and times."""
-        return self._combine([True] * len(self.areas))
+        return self._volume.footprint
+
+    def during(self, start: float | None, end: float | None = None) -> "Fence":
+        """The fence that is safe for a span of Unix time. With no start, every zone is active.
+
+        The same object comes back while the same zones are active. A zone binds only while it is
+        active, whatever its kind. The span is widened to whole seconds.
+        """
+        if start is None or not self._timed:
+            return self
+        span = (start // 1, -(-min(start if end is None else end, 1e12) // 1))
+        if (fence := self._spans.get(span)) is None:
+            if len(self._spans) > _MOST_REMEMBERED:
+                self._spans.clear()
+            fence = self._spans[span] = self._during(*span)
+        return fence
+
+    def _during(self, start: float, end: float) -> "Fence":
+        zones = self.source.zones
+        active = {n: zone for n, zone in enumerate(zones) if ever_active(zone.windows, start, end)}
+        inclusions = [n for n, zone in active.items() if zone.kind is Kind.INCLUSION]
+        passing = {n for n in inclusions if not always_active(zones[n].windows, start, end)}
+        # A union may count only on what lasts. If nothing does, only the overlap is always inside.
+        union = self.union and len(passing) < len(inclusions)
+        if union:
+            active = {n: zone for n, zone in active.items() if n not in passing}
+        if len(active) == len(zones) and (union == self.union or len(inclusions) < 2):
+            return self
+        key = (tuple(active), union)
+        if key not in self._versions:
+            self._versions[key] = self._with(active, union)
+        return self._versions[key]
+
+    def changes(self, start: float, end: float) -> list[float]:
+        """The Unix times within a span at which a zone starts or stops being active."""
+        windows = {window for zone in self.source.zones for window in zone.windows}
+        times = {time for window in windows for span in window.spans(start, end) for time in span}
+        return sorted(times - {start, end})
+
+    def prepare(self, around: Vec) -> None:
+        """Build the layers and indexes now, so that a control loop does not have to."""
+        regions = {layer.region for layer in self.layers(around)}
+        for region in regions | set(self._placed.regions):
+            region.prepare(around[0], around[1])
+
+    def missing(self, zone: str) -> str:
+        """What the heights of a zone lack when they cannot be judged."""
+        datums = {datum for each in self.source.zones if each.name == zone for datum in each.datums}
+        if self.site.amsl is None and datums - {Datum.HOME}:
+            return "the height of home above sea level" + " and terrain" * (Datum.AGL in datums)
+        if self.site.geoid is None and Datum.ELLIPSOID in datums:
+            return "the height of sea level above the ellipsoid"
+        return "terrain that covers this place" if Datum.AGL in datums else "the position of home"
+
+    def layers(self, around: Vec, radius: float = 0.0) -> tuple[Layer, ...]:
+        """From the lowest up. Heights above ground hold within `radius` of `around`.
+
+        An unknown height is taken at its worst: an exclusion has no end, an inclusion no room.
+        """
+        if self.ground is None or not self._volume.follows_ground:
+            return self._volume.layers(math.nan, math.nan)
+        cell = 2.0 ** max(math.frexp(radius)[1] - 3, 0)
+        key = (around[0] // cell * cell, around[1] // cell * cell, (radius // cell + 2) * cell)
+        if (extremes := self._grounds.get(key)) is None:
+            if len(self._grounds) > _MOST_REMEMBERED:
+                self._grounds.clear()
+            centre = np.array([key[:2]]) + cell / 2
+            lowest, highest = self.ground.extremes(centre, centre, key[2] - cell / 4)
+            extremes = self._grounds[key] = float(lowest[0]), float(highest[0])
+        return self._volume.layers(*extremes)
+
+    def region(self, low: float, high: float, around: Vec, radius: float = 0.0) -> Region:
+        """Where every height from `low` to `high` is allowed. The object is cached."""
+        layers = self.layers(around, radius)
+        met = [each.region for each in layers if each.low < high and each.high > low]
+        met = met or [each.region for each in layers if each.low <= high and each.high >= low]
+        return self._placed.overlays.common(frozenset(met or [NOWHERE]))
 
     def clearance(self, position: Vec) -> Clearance:
-        east, north, up = position
-        level = [
-            (each.region.distance(east, north), max(each.low - up, up - each.high, 0.0))
-            for each in self._layers
-        ]
-        outside = min(math.hypot(max(-across, 0), gap) for across, gap in level)
-        inside = min(math.hypot(max(across, 0), gap) for across, gap in level)
-        point = shapely.Point(east, north)
-        names = [zone.name for zone in self.source.zones]
-        gaps = [area.boundary.distance(point) for area in self.areas]
-        return Clearance(inside - outside, min(zip(gaps, names, strict=True), default=(0, ""))[1])
+        """The zone named is the nearest or, in breach, the one most deeply breached."""
+        if not is_finite(position):
+            return Clearance(math.nan, "")
+        ground = self._ground_under(position)
+        least, nearest, doubted = math.inf, None, None
+        for at_least, rule in self._ranking(position):
+            if at_least > least and at_least > 0:
+                break
+            distance = segments.judged(rule, position, ground)
+            if distance < least:
+                least, nearest = distance, rule
+            elif math.isnan(distance):
+                doubted = rule
+        if doubted and least >= 0:
+            return Clearance(math.nan, doubted.name_at(position, ground))
+        if nearest is None:
+            return Clearance(least, "")
+        if least <= 0 and len(self._prisms) > 1:
+            # The way out of one zone may lead into another.
+            whole = segments.judged(self._volume, position, ground)
+            least = whole if math.isfinite(whole) else least
+        return Clearance(least, nearest.name_at(position, ground))
+
+    def zones_near(self, position: Vec, reach: float) -> dict[str, float]:
+        """The signed distance to each zone that is closer than `reach`."""
+        ground = self._ground_under(position)
+        near: dict[str, float] = {}
+        for at_least, rule in self._ranking(position):
+            if at_least >= reach:
+                break
+            if (distance := segments.judged(rule, position, ground)) < reach:
+                name = rule.name_at(position, ground)
+                near[name] = min(distance, near.get(name, reach))
+        return near
 
     def distances(self, positions: Floats) -> Floats:
         """The distance of `clearance` for each (east, north, up) row."""
-        return np.array([self.clearance(tuple(row)).distance for row in positions])
+        positions = np.asarray(positions, dtype=float).reshape(-1, 3)
+        known = np.isfinite(positions @ np.ones(3))
+        found = np.full(len(positions), np.nan)
+        found[known] = segments.judged_each(self._volume, positions[known], self.ground)
+        for row in np.isneginf(found).nonzero()[0]:  # Nowhere at all is allowed.
+            found[row] = self.clearance(tuple(positions[row])).distance
+        return found
 
     def conflicts(self, start: Vec, end: Vec, margin: float = 0.0) -> list[Conflict]:
         """One per zone that a straight segment comes within `margin` of, or cannot judge."""
+        if not is_finite((*start, *end)):
+            return [Conflict("", end, math.nan)]
+        starts, ends = np.array([[start], [end]], dtype=float)
         worst: dict[str, Conflict] = {}
-        for row in np.linspace(start, end, 2 + int(math.dist(start, end))):
-            distance, zone = self.clearance(tuple(row))
-            if distance < (worst[zone].distance if zone in worst else margin):
-                worst[zone] = Conflict(zone, tuple(row), distance)
-        return list(worst.values())
+        for rule in self._rules_by(starts, ends, margin):
+            if segments.surely_clear(rule, starts, ends, np.array([margin]), self.ground)[0]:
+                continue
+            point, distance = segments.worst_point(rule, starts[0], ends[0], margin, self.ground)
+            if not distance >= max(margin - ON_EDGE, 0.0):
+                position: Vec = tuple(point.tolist())
+                name = rule.name_at(position, self._ground_under(position))
+                if name not in worst or _severity(distance) < _severity(worst[name].distance):
+                    worst[name] = Conflict(name, position, distance)
+        return sorted(worst.values(), key=lambda each: math.dist(start, each.position))
 
-    def _place(self, zone: Zone) -> BaseGeometry:
-        origin, shape = self.site.origin, zone.shape
+    def clear(self, starts: Floats, ends: Floats, margins: Floats | float) -> Flags:
+        """Whether each segment is known to keep its margin.
 
-        def project(xy: Floats) -> Floats:
-            if origin is None or not zone.geographic:
-                return xy
-            return np.column_stack(origin.to_site(xy[:, 1], xy[:, 0]))
+        It errs toward False by the rim of an exclusion's floor or ceiling; `conflicts` is exact.
+        """
+        needed = np.broadcast_to(margins, len(starts))
+        clear: Flags = np.isfinite((starts + ends).sum(axis=1))
+        if not clear.any():
+            return clear
+        for rule in self._rules_by(starts[clear], ends[clear], needed.max()):
+            rows = starts[clear], ends[clear], needed[clear]
+            clear[clear] = segments.keeps_clear(rule, *rows, self.ground)
+        return clear
 
-        if isinstance(shape, Circle):
-            return shapely.Point(project(np.array([shape[:2]]))[0]).buffer(shape.radius, 16)
-        return shapely.transform(shape, project)
+    def time_to_breach(self, position: Vec, velocity: Vec, horizon: float) -> float:
+        """At a constant velocity. Infinite if that is over `horizon` seconds."""
+        end, ground = add(position, velocity, horizon), self._ground_under(position)
+        length = math.dist(position, end)
+        share = math.inf
+        for at_least, rule in self._ranking(position):
+            reach = min(share, 1.0) * length
+            if at_least > reach:
+                break
+            if rule.distance(position, ground) <= reach:
+                share = min(share, segments.first_breach(rule, position, end, ground))
+        return share * horizon
 
-    def _up(self, height: Height | None, otherwise: float) -> float:
-        if height is None:
-            return otherwise
-        if height.datum is Datum.AMSL:
-            return height.metres - (self.site.amsl or 0.0)
-        return height.metres + (self.site.home[2] if self.site.home else 0.0)
+    def _ground_under(self, position: Vec) -> float:
+        if self.ground is None or not self._volume.follows_ground:
+            return math.nan
+        return float(self.ground.heights(np.array([position[:2]]))[0])
 
     @cached_property
-    def _layers(self) -> tuple[Layer, ...]:
-        zones = self.source.zones
-        bands = [(self._up(z.floor, -math.inf), self._up(z.ceiling, math.inf)) for z in zones]
-        cuts = sorted({-math.inf, math.inf, *(height for band in bands for height in band)})
-        return tuple(
-            Layer(low, high, self._combine([a <= low and high <= b for a, b in bands]))
-            for low, high in pairwise(cuts)
-        )
+    def _bounds(self) -> Floats:
+        areas = np.array([prism.region.area for prism in self._exclusions], dtype=object)
+        bounds: Floats = shapely.bounds(areas)
+        return bounds
 
-    def _combine(self, present: list[bool]) -> Region:
-        areas: dict[Kind, list[BaseGeometry]] = {kind: [] for kind in Kind}
-        for zone, area, here in zip(self.source.zones, self.areas, present, strict=True):
-            areas[zone.kind].append(area if here else shapely.Polygon())
-        join = shapely.union_all if self.union else shapely.intersection_all
-        allowed = join(areas[Kind.INCLUSION] or [WORLD])
-        return Region(allowed.difference(shapely.union_all(areas[Kind.EXCLUSION])))
+    def _gaps(self, low: Floats, high: Floats) -> Floats:
+        """From a box to that of each exclusion."""
+        apart = np.maximum(self._bounds[:, :2] - high, low - self._bounds[:, 2:])
+        gaps: Floats = np.hypot(*apart.clip(0).T)
+        return gaps
+
+    def _ranking(self, position: Vec) -> list[tuple[float, segments.Rule]]:
+        """Every zone with a distance that it is sure to exceed, least first."""
+        cell = (position[0] // _RANKING_CELL, position[1] // _RANKING_CELL)
+        last, ranking = self._ranked
+        if cell != last:
+            corner = np.array(cell) * _RANKING_CELL
+            gaps = self._gaps(corner, corner + _RANKING_CELL)
+            ranking = [(-math.inf, rule) for rule in self._enclosures]
+            ranking += [(float(gaps[n]), self._exclusions[n]) for n in gaps.argsort(kind="stable")]
+            self._ranked = cell, ranking
+        return ranking
+
+    def _rules_by(self, starts: Floats, ends: Floats, margin: float) -> Iterator[segments.Rule]:
+        points = np.concatenate([starts, ends])[:, :2]
+        yield from self._enclosures
+        for number in (self._gaps(points.min(axis=0), points.max(axis=0)) <= margin).nonzero()[0]:
+            yield self._exclusions[number]
+
+
+def _severity(distance: float) -> float:
+    """Puts what cannot be judged after any breach and before any near miss."""
+    return -ON_EDGE if math.isnan(distance) else distance

@@ -1,15 +1,30 @@
 """Where the vehicle may be at one height."""
 
+import math
 from functools import cached_property
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
+from geofence_guard.world.nearest import Edges, Indexes, nearest_distances
+from geofence_guard.world.outlines import polygons_of
 from geofence_guard.world.site import Floats
+
+Flags = NDArray[np.bool_]
 
 WORLD = shapely.box(-1e8, -1e8, 1e8, 1e8)
 """Stands for everywhere. Its outline is no edge."""
+ON_EDGE = 1e-9
+"""A distance below this is rounding."""
+
+_CELL = 8.0
+"""The side of the squares for which answers to single points are remembered."""
+_CELL_LEVELS = 4
+_FEW_EDGES = 12
+_MANY_EDGES = 48
+_MOST_CELLS = 512
 
 
 class Region:
@@ -18,40 +33,163 @@ class Region:
     def __init__(self, area: BaseGeometry) -> None:
         self.area = area
         shapely.prepare(area)
+        self._cells: dict[tuple[int, int, int], Indexes] = {}
+        self._last_cell: tuple[object, Indexes | list[list[float]]] = (None, [])
+        self._last_near: tuple[object, Floats] = (None, np.empty(0))
+        self._last_side = (0.0, 0.0, 0.0)
 
     @cached_property
     def edges(self) -> Floats:
         """Rows of x0, y0, x1, y1, each with the allowed side on its left."""
-        parts = [part for part in shapely.get_parts(self.area) if part.geom_type == "Polygon"]
-        rings = shapely.get_rings([shapely.geometry.polygon.orient(part) for part in parts] or None)
+        # A normalised polygon has its inside on the right.
+        parts = np.array(polygons_of(self.area), dtype=object)
+        rings = shapely.get_rings(shapely.reverse(shapely.normalize(parts)))
         points, ring = shapely.get_coordinates(rings, return_index=True)
         edges: Floats = np.hstack([points[:-1], points[1:]])[ring[:-1] == ring[1:]]
-        real = (np.abs(edges).max(axis=1) < 1e8) & (edges[:, :2] != edges[:, 2:]).any(axis=1)
+        real = (np.abs(edges).max(axis=1) < 1e8) & (
+            np.abs(edges[:, :2] - edges[:, 2:]) > 1e-12
+        ).any(1)
         kept: Floats = edges[real]
         return kept
 
     @cached_property
-    def _tree(self) -> shapely.STRtree:
-        return shapely.STRtree(shapely.linestrings(self.edges.reshape(-1, 2, 2)))
+    def _index(self) -> Edges:
+        return Edges(self.edges)
+
+    @cached_property
+    def _boxes(self) -> Floats:
+        """Rows of every edge's least x, least y, and the negatives of its greatest."""
+        starts, ends = self.edges[:, :2], self.edges[:, 2:]
+        return np.hstack([np.minimum(starts, ends), -np.maximum(starts, ends)]).T.copy()
+
+    @cached_property
+    def _outline(self) -> BaseGeometry:
+        outline = self.area.boundary
+        shapely.prepare(outline)
+        return outline
+
+    @cached_property
+    def _few(self) -> list[list[float]] | None:
+        return self._rows(np.arange(len(self.edges))) if len(self.edges) <= _FEW_EDGES else None
+
+    def prepare(self, east: float, north: float) -> None:
+        """Build the indexes now, so that no later question near a point has to wait for them."""
+        self.edges_near(east, north, 0.0)
+        self.distance(east, north)
+        if len(self.edges):
+            # GEOS builds its index at the second point that is within the area's bounds.
+            shapely.intersects_xy(self.area, self.edges[:3, :2])
 
     def edges_near(self, east: float, north: float, radius: float) -> Floats:
-        """At least every edge that comes within `radius` of a point."""
-        box = shapely.box(east - radius, north - radius, east + radius, north + radius)
-        near: Floats = self.edges[np.sort(self._tree.query(box))]
+        """At least every edge that comes within `radius` of a point. Do not write to the rows."""
+        key = (east // _CELL, north // _CELL, min(radius, 1e9) // _CELL)
+        last, near = self._last_near
+        if key != last:
+            x, y, reach = ((each + 0.5) * _CELL for each in key)
+            near = self.edges_within(
+                x - reach - _CELL, y - reach - _CELL, x + reach + _CELL, y + reach + _CELL
+            )
+            self._last_near = key, near
         return near
+
+    def edges_within(self, west: float, south: float, east: float, north: float) -> Floats:
+        """At least every edge that meets a box."""
+        within = (self._boxes <= np.array([[east], [north], [-west], [-south]])).all(axis=0)
+        edges: Floats = self.edges[within]
+        return edges
 
     def contains(self, east: float, north: float) -> bool:
         return bool(shapely.intersects_xy(self.area, east, north))
 
     def distance(self, east: float, north: float) -> float:
         """To the nearest edge, negative outside."""
-        return float(self.distances(np.array([[east, north]]))[0])
+        if not math.isfinite(east + north):
+            return math.nan
+        rivals = self._few if self._few is not None else self._rivals(east, north)
+        if isinstance(rivals, list):
+            gap = _least_gap(rivals, east, north)
+        else:
+            gap = float(np.abs(self._index.offsets(complex(east, north), rivals)).min())
+        if gap < ON_EDGE:
+            return 0.0
+        x, y, last = self._last_side
+        # No edge can lie between two points whose clear circles overlap.
+        same_side = last and math.hypot(east - x, north - y) < abs(last) + gap - 1e-6
+        signed = gap if (last > 0 if same_side else self.contains(east, north)) else -gap
+        self._last_side = east, north, signed
+        return signed
 
     def distances(self, points: Floats) -> Floats:
         """`distance` for each (east, north) row."""
-        unsigned = np.full(len(points), np.inf)
-        (asked, _), found = self._tree.query_nearest(
-            shapely.points(points), return_distance=True, all_matches=False
+        places = points[:, 0] + 1j * points[:, 1]
+        signed = np.full(len(points), np.nan)
+        (known,) = np.isfinite(places).nonzero()
+        if not len(known) or not len(self.edges):
+            signed[known] = -np.inf if self.area.is_empty else np.inf
+            return signed
+        order, gaps = nearest_distances(self._index, places[known])
+        known = known[order]
+        places = places[known]
+        leads = np.append(True, np.abs(np.diff(places)) >= gaps[:-1] + gaps[1:] - 1e-6)
+        inside = shapely.intersects_xy(self.area, places[leads].real, places[leads].imag)
+        signed[known] = np.where(
+            gaps < ON_EDGE, 0.0, np.where(inside[leads.cumsum() - 1], gaps, -gaps)
         )
-        unsigned[asked] = found
-        return np.where(shapely.intersects_xy(self.area, points), unsigned, -unsigned)
+        return signed
+
+    def holds(self, starts: Floats, ends: Floats, margins: Floats, inside: bool = True) -> Flags:
+        """Whether each segment keeps its margin from the edges, on the side asked for."""
+        held: Flags = shapely.intersects_xy(self.area, starts[:, :2]) == inside
+        starts, ends = starts[held, :2], ends[held, :2]
+        lines = shapely.linestrings(np.stack([starts, ends], axis=1))
+        upright = (starts == ends).all(axis=1)  # GEOS finds nothing near a line of no length.
+        lines[upright] = shapely.points(starts[upright])
+        held[held] = ~shapely.dwithin(self._outline, lines, np.maximum(margins[held] - ON_EDGE, 0))
+        return held
+
+    def _rivals(self, east: float, north: float) -> Indexes | list[list[float]]:
+        key = (int(east // _CELL), int(north // _CELL))
+        last, rivals = self._last_cell
+        if key != last:
+            chosen = self._contenders(0, *key)
+            rivals = chosen if len(chosen) > _MANY_EDGES else self._rows(chosen)
+            self._last_cell = key, rivals
+        return rivals
+
+    def _contenders(self, level: int, column: int, row: int) -> Indexes:
+        """The edges that may be nearest in a cell, thinned from those of the cell around it."""
+        if level == _CELL_LEVELS or (level and len(self.edges) < 512):
+            return np.arange(len(self.edges))
+        if (chosen := self._cells.get((level, column, row))) is None:
+            side = _CELL * 8**level
+            centre = np.array([complex(column + 0.5, row + 0.5) * side])
+            wider = self._contenders(level + 1, column // 8, row // 8)
+            _, chosen = self._index.contenders(centre, side * 0.7072, np.array([len(wider)]), wider)
+            if len(self._cells) > _MOST_CELLS:
+                self._cells.clear()
+            self._cells[level, column, row] = chosen
+        return chosen
+
+    def _rows(self, chosen: Indexes) -> list[list[float]]:
+        starts, steps = self.edges[chosen, :2], self.edges[chosen, 2:] - self.edges[chosen, :2]
+        rows: list[list[float]] = np.column_stack([starts, steps, (steps**2).sum(axis=1)]).tolist()
+        return rows
+
+
+def _least_gap(rows: list[list[float]], east: float, north: float) -> float:
+    least = math.inf
+    for x0, y0, dx, dy, length_squared in rows:
+        x, y = east - x0, north - y0
+        along = x * dx + y * dy
+        if along <= 0:
+            square = x * x + y * y
+        elif along >= length_squared:
+            square = (x - dx) ** 2 + (y - dy) ** 2
+        else:
+            square = (x * dy - y * dx) ** 2 / length_squared
+        if square < least:
+            least = square
+    return math.sqrt(least)
+
+
+NOWHERE = Region(shapely.Polygon())

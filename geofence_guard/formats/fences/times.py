@@ -13,6 +13,7 @@ from geofence_guard.world.schedule import DAY, DAY_NAMES, EVERY_DAY, WEEKDAYS, W
 
 SCHEDULE_KEYS = ("active_from", "active_until", "recurrence", "schedule")
 
+_WINDOW_KEYS = ("from", "until", "days", "opens", "closes")
 _CLOCK = r"(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?(?:\.0+)?\s*(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?"
 _MOMENT = re.compile(rf"(\d{{4}})-(\d\d)-(\d\d)(?:[T ]{_CLOCK})?", re.IGNORECASE)
 _RECURRENCES = {"daily": EVERY_DAY, "weekdays": WEEKDAYS}
@@ -21,11 +22,6 @@ _DAYS = {name: (day,) for day, name in enumerate(DAY_NAMES)} | {"any": EVERY_DAY
 
 def parse_time(value: object, where: str) -> float:
     """An ISO 8601 date and time as Unix time. With no offset it is UTC."""
-    return _moment(value, where)[0]
-
-
-def _moment(value: object, where: str) -> tuple[float, float]:
-    """Unix time, and the offset from UTC that it was written in."""
     found = _MOMENT.fullmatch(value.strip()) if isinstance(value, str) else None
     try:
         if not found:
@@ -35,7 +31,7 @@ def _moment(value: object, where: str) -> tuple[float, float]:
     except ValueError:
         example = "a time such as 2030-05-17T14:00:00Z"
         raise InputError(f"{where} must be {example}, not {shown(value)}") from None
-    return midnight.timestamp() + seconds - offset, offset
+    return midnight.timestamp() + seconds - offset
 
 
 def _clock(value: object, where: str) -> tuple[float, float]:
@@ -90,27 +86,21 @@ def windows_of(keys: Mapping[str, Any], where: str) -> tuple[Window, ...]:
         windows.append(_recurring(start, end, recurrence, where))
     elif given(start) or given(end):
         windows.append(period(start, end, where))
-    known = ("from", "until", "days", "opens", "closes")
     for entry in sequence(schedule, f"{where}: schedule"):
-        first, last, *hours = map(mapping(entry, f"{where}: schedule", known).get, known)
-        days, opens, closes = hours
+        window = mapping(entry, f"{where}: schedule", _WINDOW_KEYS)
+        first, last, days, opens, closes = map(window.get, _WINDOW_KEYS)
         windows.append(with_hours(period(first, last, where), days, opens, closes, where))
     return tuple(windows)
 
 
 def _recurring(start: object, end: object, recurrence: object, where: str) -> Window:
-    """The hours from `start` to `end` come round again each day, from `start` on."""
+    """Only the times of day count, as in the geofence-geojson.v1 schema that these keys follow."""
     days = choice(recurrence, f"{where}: recurrence", _RECURRENCES)
-    window = period(start, end, where)._replace(days=days)
-    if not (given(start) and given(end)):
-        return window
-    offset = _moment(start, where)[1]
-    return window._replace(
-        end=math.inf,
-        opens=(window.start + offset) % DAY,
-        closes=(window.end + offset) % DAY or DAY,
-        utc_offset=offset,
+    opens, closes = (
+        re.sub(r"^\s*\d{4}-\d\d-\d\d[Tt ]?", "", time) if isinstance(time, str) else time
+        for time in (start, end)
     )
+    return with_hours(Window(), None, opens, closes, where)._replace(days=days)
 
 
 def schedule_keys(windows: tuple[Window, ...]) -> dict[str, Any]:
