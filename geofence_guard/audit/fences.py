@@ -1,0 +1,110 @@
+"""When the vehicle was outside the autopilot's fence, or the user's."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from geofence_guard.audit.episodes import Certainty, Dip, Episode, dips, in_flight
+from geofence_guard.audit.findings import Breach
+from geofence_guard.audit.policy import Policy, Response
+from geofence_guard.formats.logs.model import Cause, FlightLog, Moment
+from geofence_guard.world.fence import Fence
+from geofence_guard.world.site import Floats
+
+POSITION_NOISE = 0.5
+"""Metres by which the autopilot's idea of the edge may differ from ours."""
+RECOVERY = 10.0
+"""Seconds after a mode change in a breach for which ArduPilot ignores new breaches."""
+
+
+def own_fence_episodes(policy: Policy, tolerance: float) -> list[Episode]:
+    """From the track where the log holds the fence, and otherwise from the autopilot's flag."""
+    log, episodes = policy.log, []
+    for rows in in_flight(log, log.track):
+        margins = _own_margins(policy, rows)
+        for dip in dips(rows[:, 0], margins, POSITION_NOISE):
+            what = f"The vehicle went {-margins[dip.rows].min():.1f} m past the autopilot's fence"
+            episodes.append(_episode(policy, what, _crossing(dip, rows, margins), tolerance))
+    for rows in in_flight(log, log.breach_flag.table()):
+        for dip in dips(rows[:, 0], -rows[:, 1]):
+            if not any(each.onset.earliest < dip.end and dip.onset.seen < each.end for each in episodes):
+                episodes.append(_episode(policy, "The autopilot showed a breach", dip, tolerance))
+    return [_excused(log, episode, episodes) for episode in episodes]
+
+
+def given_fence_breaches(
+    policy: Policy, fence: Fence, distances: Floats, tolerance: float
+) -> Iterator[tuple[Breach, Episode]]:
+    for rows in in_flight(policy.log, np.column_stack([policy.log.track, distances])):
+        margins = rows[:, 4]
+        for dip in dips(rows[:, 0], margins, POSITION_NOISE):
+            worst = rows[dip.rows][margins[dip.rows].argmin()].tolist()
+            zone = _active(policy.log, fence, worst[0]).clearance(tuple(worst[1:4])).zone
+            crossing = _crossing(dip, rows, margins)
+            what = f"The track breached '{zone}' by {-worst[4]:.1f} m"
+            episode = _episode(policy, what, crossing, tolerance)
+            yield (
+                Breach(zone, crossing.onset.seen, dip.end, -worst[4]),
+                episode._replace(certainty=min(episode.certainty, Certainty.DOUBTFUL)),
+            )
+
+
+def track_distances(log: FlightLog, fence: Fence) -> Floats:
+    """From each point of the track to the edge of what was allowed at that time."""
+    distances = np.full(len(log.track), np.nan)
+    rows_of: dict[Fence, list[int]] = {}
+    for row, t in enumerate(log.track[:, 0].tolist()):
+        rows_of.setdefault(_active(log, fence, t), []).append(row)
+    for active, rows in rows_of.items():
+        distances[rows] = active.distances(log.track[rows, 1:])
+    return distances
+
+
+def _active(log: FlightLog, fence: Fence, t: float) -> Fence:
+    return fence.during(None if log.epoch is None else log.epoch + t)
+
+
+def _own_margins(policy: Policy, rows: Floats) -> Floats:
+    log, times = policy.log, rows[:, 0]
+    limits = policy.fence_limits(times)
+    from_home = rows[:, 1:] - np.array(log.home.values)[log.home.indices(times)]
+    margins: Floats = np.minimum(
+        limits.ceiling - from_home[:, 2], limits.radius - np.hypot(*from_home[:, :2].T)
+    )
+    for start, end, zones in log.zones.spans():
+        during = (start <= times) & (times < end)
+        if limits.zones and zones.zones and during.any() and log.site.origin:
+            footprint = Fence(replace(zones, union=limits.union), log.site).footprint
+            margins[during] = np.minimum(margins[during], footprint.distances(rows[during, 1:3]))
+    return margins
+
+
+def _crossing(dip: Dip, rows: Floats, margins: Floats) -> Dip:
+    """Put the onset where the track crosses the edge, between two samples."""
+    first = dip.rows.start
+    if not first or not math.isfinite(margins[first - 1]):
+        return dip
+    crossed = np.interp(0, margins[[first, first - 1]], rows[[first, first - 1], 0])
+    return dip._replace(onset=Moment(float(crossed), *dip.onset[1:]))
+
+
+def _episode(policy: Policy, what: str, dip: Dip, tolerance: float) -> Episode:
+    rule = policy.fence(dip.onset.seen)
+    return Episode(Cause.FENCE, what, dip.onset, dip.end, rule, dip.certainty(0.0, tolerance))
+
+
+def _excused(log: FlightLog, episode: Episode, episodes: list[Episode]) -> Episode:
+    began = episode.onset.seen
+    recovering = any(
+        began - RECOVERY < step.when.seen < each.end < began
+        and each.onset.earliest <= step.when.seen
+        for step in log.steps
+        for each in episodes
+    )
+    alarmed = any(episode.onset.earliest <= each.when.seen <= episode.end for each in log.alarms)
+    if not recovering or alarmed or episode.rule.response is not Response.ACT:
+        return episode
+    reason = f"new breaches are ignored for {RECOVERY:g} s after a mode change in a breach"
+    return episode._replace(rule=episode.rule._replace(response=Response.OFF, reason_off=reason))

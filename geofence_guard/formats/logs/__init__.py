@@ -1,0 +1,1 @@
+"""Flight logs, each read into the same `FlightLog`."""
