@@ -49,7 +49,8 @@ class ArduPilot(Policy):
         left = self.series(t, f"{prefix}_CAPACITY") - used
         for level, kind in LEVELS.items():
             least_volts, least_left = (
-                set_or(self.series(t, name), np.nan) for name in self._battery_limit_names(pack, kind)
+                set_or(self.series(t, name), np.nan)
+                for name in self._battery_limit_names(pack, kind)
             )
             yield BatteryLimit(level, volts - least_volts, timer=True)
             yield BatteryLimit(level, left - least_left)
@@ -152,7 +153,9 @@ class Rover(ArduPilot):
     fence_types = CIRCLE | ZONES
 
     def link(self, t: float) -> Rule:
-        return self._delayed(self.rule(t, "FS_GCS_ENABLE", "FS_GCS_TIMEOUT", 5.0), t, "FS_GCS_ENABLE")
+        return self._delayed(
+            self.rule(t, "FS_GCS_ENABLE", "FS_GCS_TIMEOUT", 5.0), t, "FS_GCS_ENABLE"
+        )
 
     def radio(self, t: float) -> Rule:
         return self._delayed(self.rule(t, "FS_THR_ENABLE", default_delay=0.5), t, "FS_THR_ENABLE")

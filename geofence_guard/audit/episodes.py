@@ -64,7 +64,9 @@ def dips(times: Floats, margins: Floats, noise: float = 0.0) -> Iterator[Dip]:
 
 def runs(flags: NDArray[np.bool_]) -> list[list[int]]:
     """The first index of each run of true flags, and the index after its last."""
-    edges: list[list[int]] = np.flatnonzero(np.diff(flags, prepend=0, append=0)).reshape(-1, 2).tolist()
+    edges: list[list[int]] = (
+        np.flatnonzero(np.diff(flags, prepend=0, append=0)).reshape(-1, 2).tolist()
+    )
     return edges
 
 

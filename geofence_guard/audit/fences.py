@@ -29,7 +29,9 @@ def own_fence_episodes(policy: Policy, tolerance: float) -> list[Episode]:
             episodes.append(_episode(policy, what, _crossing(dip, rows, margins), tolerance))
     for rows in in_flight(log, log.breach_flag.table()):
         for dip in dips(rows[:, 0], -rows[:, 1]):
-            if not any(each.onset.earliest < dip.end and dip.onset.seen < each.end for each in episodes):
+            if not any(
+                each.onset.earliest < dip.end and dip.onset.seen < each.end for each in episodes
+            ):
                 episodes.append(_episode(policy, "The autopilot showed a breach", dip, tolerance))
     return [_excused(log, episode, episodes) for episode in episodes]
 

@@ -47,7 +47,9 @@ class Judge:
 
     def _within(self, episode: Episode, reach: float) -> list[Reaction]:
         start, end = episode.onset.earliest - reach, episode.end + reach
-        return [each for each in self.unclaimed if start <= each.when.seen and each.when.earliest <= end]
+        return [
+            each for each in self.unclaimed if start <= each.when.seen and each.when.earliest <= end
+        ]
 
     def _pair(
         self, weakest: Certainty, reach: float, fits: Callable[[Episode, Reaction], bool]
@@ -91,7 +93,9 @@ class Judge:
     def _judge(self, episode: Episode, reaction: Reaction | None) -> Finding:
         rule, began = episode.rule, episode.onset.seen
         due = None if rule.delay is None else max(began + rule.delay, self._armed_after(episode))
-        finding = Finding(episode.cause, Verdict.UNKNOWN, "", began, due, parameters=rule.parameters)
+        finding = Finding(
+            episode.cause, Verdict.UNKNOWN, "", began, due, parameters=rule.parameters
+        )
         if action := self._action(reaction, rule):
             finding = finding._replace(acted=action[0].seen, action=action[1])
             verdict, why = self._timing(episode, due, action[0])
@@ -114,7 +118,11 @@ class Judge:
         if cause is Cause.BATTERY:
             _, pack, level = (reaction.detail or "battery 1 low").split()
             return policy.battery(t, int(pack) - 1, level)
-        rules = {Cause.GCS_LOSS: policy.link, Cause.RC_LOSS: policy.radio, Cause.FENCE: policy.fence}
+        rules = {
+            Cause.GCS_LOSS: policy.link,
+            Cause.RC_LOSS: policy.radio,
+            Cause.FENCE: policy.fence,
+        }
         return rules.get(cause, policy.leak)(t)
 
     def _armed_after(self, episode: Episode) -> float:

@@ -107,7 +107,9 @@ class Links:
         who = "Every port" if self._counted else "The ground station"
         what = f"{who} was silent {_lasting(gap)}"
         # A count of packets is logged only once a second.
-        onset = gap.onset._replace(earliest=gap.onset.seen - BEAT / 2) if self._counted else gap.onset
+        onset = (
+            gap.onset._replace(earliest=gap.onset.seen - BEAT / 2) if self._counted else gap.onset
+        )
         return Episode(Cause.GCS_LOSS, what, onset, gap.end, rule, certainty)
 
     def _maskers(self, gap: Gap, silent: Sender) -> list[Sender]:

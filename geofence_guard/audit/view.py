@@ -84,7 +84,9 @@ def _advice(finding: Finding) -> str:
 
 
 def _level(finding: Finding) -> Level:
-    return {Verdict.ON_TIME: Level.OK, Verdict.UNKNOWN: Level.WARN}.get(finding.verdict, Level.ERROR)
+    return {Verdict.ON_TIME: Level.OK, Verdict.UNKNOWN: Level.WARN}.get(
+        finding.verdict, Level.ERROR
+    )
 
 
 def _notes(audit: Audit) -> Iterator[str]:

@@ -8,7 +8,14 @@ from geofence_guard.audit.auditor import TOLERANCE, audit_flight
 from geofence_guard.audit.reading import read_log
 from geofence_guard.audit.view import describe, summary
 from geofence_guard.cli.fence_options import Fences, fence_options
-from geofence_guard.cli.output import FILE, json_option, print_json, progress, report_option, save_report
+from geofence_guard.cli.output import (
+    FILE,
+    json_option,
+    print_json,
+    progress,
+    report_option,
+    save_report,
+)
 from geofence_guard.formats.documents import number
 from geofence_guard.formats.parameters import read_parameters
 

@@ -114,7 +114,9 @@ class _Reader:
     def _mode(self, row: Fields) -> None:
         logged = row.get("ModeNum", row["Mode"])
         mode = self.log.table.find(
-            logged.upper().replace("ALTHOLD", "ALT_HOLD") if isinstance(logged, str) else int(logged)
+            logged.upper().replace("ALTHOLD", "ALT_HOLD")
+            if isinstance(logged, str)
+            else int(logged)
         )
         reason = row.get("Rsn", 0)
         cause = MODE_REASONS.get(reason)

@@ -43,7 +43,9 @@ class Fixes:
         for when, place in places:
             log.home.set(when, place)
         home_amsl = float(np.median(amsl - up))
-        log.site = Site(origin, home_amsl if math.isfinite(home_amsl) else None, None, places[-1][1])
+        log.site = Site(
+            origin, home_amsl if math.isfinite(home_amsl) else None, None, places[-1][1]
+        )
         log.track = np.column_stack([t, *origin.to_site(lat, lon), up])
 
 

@@ -83,7 +83,9 @@ def _clock(
     pace = float((own[-1] - own[0]) / (stamps[-1] - stamps[0])) if steady else 1.0
     if 1 / SAME_PACE < pace < SAME_PACE or pace < 0.05:
         return lambda stamp: stamp - first
-    log.notes.append(f"The vehicle's clock ran {pace:.1f} times as fast as the log's; times use it.")
+    log.notes.append(
+        f"The vehicle's clock ran {pace:.1f} times as fast as the log's; times use it."
+    )
     stamps, ahead = np.maximum.accumulate(stamps), own - own[0] - (stamps - stamps[0])
     return lambda stamp: stamp - first + float(np.interp(stamp, stamps, ahead))
 

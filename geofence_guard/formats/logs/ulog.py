@@ -137,7 +137,9 @@ class _Reader:
             log.lists_all_senders = True
             # PX4 times the loss from the last of these reports, of which the log keeps only some.
             for place in np.flatnonzero(heard).tolist():
-                t, before, after = (times[min(max(place + n, 0), len(times) - 1)] for n in (0, -1, 1))
+                t, before, after = (
+                    times[min(max(place + n, 0), len(times) - 1)] for n in (0, -1, 1)
+                )
                 log.contacts[Sender(f"port {number}")].append(Contact(t, before, after))
         lost: float | None = None
         good: float | None = None
