@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geofence_guard.world.site import Coordinate, Floats
 
@@ -30,7 +31,7 @@ class Axis(NamedTuple):
 
 def polyline(pixels: Floats) -> str:
     """SVG path data through rows of x and y. A row that is not finite leaves a gap."""
-    known = np.isfinite(pixels).all(axis=1)
+    known = np.isfinite(pixels.sum(axis=1))
     joined = np.r_[False, known[:-1]][known]
     # The step of no length makes a lone point show as a dot.
     return "".join(
@@ -39,7 +40,7 @@ def polyline(pixels: Floats) -> str:
     )
 
 
-def peaks(values: Floats, most: int) -> "np.ndarray[tuple[int], np.dtype[np.intp]]":
+def peaks(values: Floats, most: int) -> NDArray[np.intp]:
     """The indices of both ends, and of the greatest value in each of `most` equal runs."""
     count = len(values)
     if count <= most:

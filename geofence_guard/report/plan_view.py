@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from geofence_guard.report.axis import Axis, peaks, polyline
@@ -79,7 +80,7 @@ class PlanView:
         for mark in self._few(sorted(marks, key=lambda mark: -STATES.index(mark.state))):
             pixel = self._pixels(np.array([[mark.east, mark.north]], dtype=float))
             if np.isfinite(pixel).all():
-                self._label("mark", mark.label, *pixel[0], (-10, 19))
+                self._label("mark", mark.label, pixel[0, 0], pixel[0, 1], (-10, 19))
                 yield Shape(mark.state, mark.label, polyline(pixel))
 
     def _runs(self, track: Track, most: int) -> Iterator[Shape]:
@@ -161,7 +162,7 @@ def _zones(report: Report) -> list[tuple[str, str, BaseGeometry]]:
     return [(zone.kind.value, zone.name, area) for zone, area in placed]
 
 
-def _thinned(areas: "np.ndarray[tuple[int], np.dtype[np.object_]]") -> list[BaseGeometry]:
+def _thinned(areas: NDArray[np.object_]) -> list[BaseGeometry]:
     """Outlines with detail finer than a pixel left out, and more if there is still too much."""
     for tolerance in (0.2, 1, 4, 16, 64):
         thinned = shapely.simplify(areas, tolerance, preserve_topology=False)

@@ -27,7 +27,7 @@ class Obstacle(NamedTuple):
 
 
 class Lidar:
-    """It sees all round, and leans with the vehicle, so it may see the ground or miss a low wall."""
+    """It sees all round. It leans with the vehicle, so may see the ground or miss a low wall."""
 
     def __init__(
         self, obstacles: Sequence[Obstacle], reach: float, noise: float, seed: int

@@ -1,6 +1,7 @@
 """Stands for the robot's own software, which commands the vehicle through the guard."""
 
 import math
+from typing import Any
 
 from geofence_guard.sim.cues import Cue
 from geofence_guard.wiring import topics
@@ -29,7 +30,8 @@ class Stack:
             self._due = now if cue.value else math.inf
         else:
             self._message = None
-            self._driver.publish(topics.GOAL if cue.kind == "goal" else topics.WAYPOINTS, cue.value)
+            topic: Topic[Any] = topics.GOAL if cue.kind == "goal" else topics.WAYPOINTS
+            self._driver.publish(topic, cue.value)
 
     def tick(self, now: float) -> None:
         if self._message and now >= self._due:
