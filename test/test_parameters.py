@@ -33,6 +33,7 @@ def test_values_are_taken_as_people_type_them():
         ({"margn": 2}, "did you mean 'margin'"),
         ({"margin": -1}, "from 0 to"),
         ({"margin": math.nan}, "from 0 to"),
+        ({"margin": 10**400}, "from 0 to"),
         ({"margin": True}, "must be a number"),
         ({"margin": "2 m"}, "must be a number"),
         ({"union": 1}, "true or false"),

@@ -1,6 +1,5 @@
 """Parameters: declared once on a dataclass, and checked the same way wherever they come from."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import field, fields, is_dataclass, replace
 from enum import Enum
@@ -11,9 +10,11 @@ from geofence_guard.errors import InputError, suggestion
 
 T = TypeVar("T")
 
+LARGEST = 1e12
+
 
 def setting(
-    default: T, doc: str, low: float = -math.inf, high: float = math.inf, *, fixed: bool = False
+    default: T, doc: str, low: float = -LARGEST, high: float = LARGEST, *, fixed: bool = False
 ) -> T:
     """Declare a parameter. A `fixed` one cannot change while the node runs.
 
@@ -46,14 +47,13 @@ class Declaration(NamedTuple):
             if word not in choices:
                 raise InputError(f"{self.name} cannot be '{value}': {suggestion(word, choices)}")
             return choices[word]
-        if kind is float and type(value) is int:
-            value = float(value)
-        if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
+        accepted = (int, float) if kind is float else kind
+        if not isinstance(value, accepted) or isinstance(value, bool) != (kind is bool):
             wanted = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
             raise InputError(f"{self.name} must be {wanted[kind]}, not {value!r}")
         if isinstance(value, int | float) and not self.low <= value <= self.high:
             raise InputError(f"{self.name} must be from {self.low:g} to {self.high:g}, not {value}")
-        return value
+        return kind(value)
 
 
 @cache

@@ -226,6 +226,8 @@ class Flights(RuleBasedStateMachine):
 
     @rule(mode=st.sampled_from(["RTL", "LAND", "BRAKE"]))
     def autopilot_failsafe(self, mode):
+        # That ends what the guard had set, so asking again is a new request.
+        self.standing = self.standing._replace(action=None)
         self.announce(lambda: self.rig.mode(mode, own_failsafe=True))
 
     @rule(mode=st.sampled_from(["LOITER", "STABILIZE"]), restart=st.booleans())

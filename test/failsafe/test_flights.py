@@ -1,0 +1,56 @@
+"""The supervisor with the whole guard, on the built-in vehicle."""
+
+import math
+
+import pytest
+
+from geofence_guard.sim.simulation import simulate
+
+FENCE = {
+    "zones": [
+        {"name": "field", "kind": "inclusion", "polygon": [[0, 0], [400, 0], [400, 300], [0, 300]]},
+        {
+            "name": "building",
+            "kind": "exclusion",
+            "polygon": [[250, 120], [320, 120], [320, 200], [250, 200]],
+        },
+    ]
+}
+HOME = (100, 160)
+
+
+def fly(duration, start, *events, **vehicle):
+    vehicle = {"start": start, "home": list(HOME), **vehicle}
+    flight = simulate({"duration": duration, "fence": FENCE, "vehicle": vehicle, "events": list(events)})
+    return flight, [each.action.value for each in flight.actions]
+
+
+def test_a_lost_link_brings_the_vehicle_home_whatever_the_stack_commands():
+    flight, actions = fly(
+        90, [150, 100, 20], {"velocity": [0, -1, 0]}, {"t": 10.5, "gcs_link": False}
+    )
+    assert actions == ["return"]
+    assert 14.5 <= flight.actions[0].t <= 15.6
+    assert math.dist(flight.track[-1][1:], (*HOME, 0)) < 1
+
+
+def test_a_start_outside_comes_in_first_and_then_goes_home():
+    flight, actions = fly(120, [410, 50, 20])
+    assert actions[0] == "return"
+    assert next(each.t for each in flight.track if each.east < 400) < 20
+    assert math.dist(flight.track[-1][1:3], HOME) < 3
+
+
+def test_one_bad_fix_causes_no_action():
+    flight, actions = fly(20, [380, 50, 20], {"t": 5, "glitch": [80, 0, 0]})
+    assert actions == []
+    assert any("jumped" in event.message for event in flight.events)
+
+
+def test_a_sub_ignores_a_pulse_and_surfaces_on_a_leak():
+    steps = [(2, True), (2.9, False), (10, True)]
+    events = [{"t": t, "leak": {"bow": wet}} for t, wet in steps]
+    flight, actions = fly(60, [100, 160, -10], *events, type="sub")
+    assert actions == ["surface"]
+    assert flight.actions[0].t == pytest.approx(15.15, abs=0.15)
+    assert flight.track[-1].up > -1
