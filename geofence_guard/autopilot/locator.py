@@ -22,6 +22,9 @@ SMOOTHING = 0.2
 """The share of each new reading of the offset that is taken."""
 LEAP = 2.0
 """Metres of change in the offset that are no noise, and are taken whole."""
+NEAR_ORIGIN = 50.0
+"""Metres within which the offset is too small to wait for."""
+OFFSET_PATIENCE = 1.5
 ORIGIN_PATIENCE = 3.0
 """Seconds to wait for the autopilot to name its origin."""
 
@@ -35,7 +38,7 @@ class Locator:
         self._datums = datums
         self._stamps = Stamps()
         self._local_at = self._fix_at = -math.inf
-        self._placeable_since = math.inf
+        self._placeable_since = self._first_local_at = math.inf
         self._readings: deque[Vec] = deque(maxlen=3)
         self._tied_to: GeoPoint | None = None
         self._uncertainty = 0.0
@@ -50,9 +53,16 @@ class Locator:
         """While disarmed: the vehicle may be carried indoors."""
         self._relies_on_gps = now - self._fix_at <= TIMEOUT
 
-    def on_local(self, now: float, local: Motion) -> Motion:
+    def on_local(self, now: float, local: Motion) -> Motion | None:
+        """None at a start far from the origin, until the offset is known or plainly will not be."""
+        self._first_local_at = min(self._first_local_at, now)
+        far = self._tied_to is None and math.hypot(*local.position[:2]) > NEAR_ORIGIN
         if local.valid:
-            self.local, self._local_at = local, now
+            self.local = local
+        if far and now - self._first_local_at < OFFSET_PATIENCE:
+            return None
+        if local.valid:
+            self._local_at = now
         return local._replace(
             stamp=self._stamps.date(now, local.stamp),
             position=add(local.position, self.offset),

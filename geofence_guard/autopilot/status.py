@@ -2,14 +2,13 @@
 
 import math
 
+from geofence_guard.autopilot.link import AutopilotLink
 from geofence_guard.autopilot.modes import TABLES, Firmware, Mode, ModeTable, table_for
 from geofence_guard.wiring.topic import Message
 from geofence_guard.world.actions import Action
 from geofence_guard.world.state import Control, Link, Phase, VehicleKind, VehicleState
 from geofence_guard.world.vectors import Vec
 
-LINK_TIMEOUT = 2.5
-"""Seconds without a heartbeat. MAVROS itself takes ten to notice."""
 PHASE_TIMEOUT = 3.0
 REQUEST_LIFE = 6.0
 """Seconds after which a mode that was asked for can no longer be the answer."""
@@ -30,6 +29,7 @@ class Status:
         self.table = table_for(Firmware.ARDUPILOT, kind)
         self.identified = False
         """Whether the autopilot has said what it is. Until then `table` is a guess."""
+        self.link = AutopilotLink()
         self.heard = False
         self.armed = False
         self.mode = Mode("", -1, Control.UNKNOWN)
@@ -44,9 +44,6 @@ class Status:
         self._channels: tuple[int, ...] = ()
         self._leaking = False
         self._asked: dict[Mode, tuple[float, Action | None]] = {}
-
-    def connected(self, now: float) -> bool:
-        return now - self._beat_at < LINK_TIMEOUT
 
     def identify(self, table: ModeTable) -> None:
         self.table, self.identified = table, True
@@ -63,8 +60,9 @@ class Status:
     def on_state(self, now: float, message: Message) -> None:
         if not message.connected:
             # MAVROS fills the other fields with blanks, "disarmed" among them.
-            self._beat_at = -math.inf
+            self.link.drop()
             return
+        self.link.beat(now)
         self.heard, self._beat_at = True, now
         self.armed = bool(message.armed)
         self._system_status = getattr(message, "system_status", 0)  # Early ROS 1 bags lack it.
@@ -79,7 +77,8 @@ class Status:
     def on_extended_state(self, now: float, message: Message) -> None:
         self._landed, self._landed_at = LANDED_STATES.get(message.landed_state, Phase.UNKNOWN), now
 
-    def on_sys_status(self, _now: float, message: Message) -> None:
+    def on_sys_status(self, now: float, message: Message) -> None:
+        self.link.sign_of_life(now)
         healthy = message.sensors_present & message.sensors_health
         self.aided = bool(healthy & OTHER_POSITION_SENSORS)
         # The channels themselves keep their last values when the radio is lost.
@@ -96,10 +95,9 @@ class Status:
             self._leaking, self._leak_at = True, now
 
     def state(self, now: float, position_ok: bool, local_offset: Vec) -> VehicleState:
-        connected = self.connected(now)
         return VehicleState(
             kind=self.table.kind,
-            connected=connected,
+            connected=self.link.connected(now, position_ok or not self.armed),
             armed=self.armed,
             mode=self.mode.name,
             control=self.mode.control,

@@ -10,6 +10,7 @@ from collections import Counter
 from geofence_guard.autopilot import frames
 
 WINDOW = 2.0
+FIRST_WINDOW = 0.25
 ENOUGH = 0.7
 """The share of the wanted rate below which a message is asked for."""
 PATIENCE = 6.0
@@ -34,27 +35,27 @@ class Streams:
         self._counts: Counter[int] = Counter()
         self._asked_at: dict[int, float] = {}
         self._lacking: list[int] = []
-        self._since = math.inf
+        self._since, self._window = math.inf, WINDOW
 
     def restart(self, now: float) -> None:
         self._counts.clear()
         self._asked_at.clear()
-        self._lacking, self._since = [], now
+        self._lacking, self._since, self._window = [], now, FIRST_WINDOW
 
     def heard(self, message_id: int) -> None:
         self._counts[message_id] += 1
 
     def next_request(self, now: float) -> tuple[int, float] | None:
         """A message id and the rate to ask for. One that someone else has sped up is left alone."""
-        if (elapsed := now - self._since) >= WINDOW:
+        if (elapsed := now - self._since) >= self._window:
             self._lacking = [
                 message
                 for message, rate in self.rates.items()
-                if self._counts[message] < math.floor(ENOUGH * rate * elapsed)
+                if self._counts[message] < max(1, math.floor(ENOUGH * rate * elapsed))
                 and now - self._asked_at.get(message, -math.inf) >= PATIENCE
             ]
             self._counts.clear()
-            self._since = now
+            self._since, self._window = now, WINDOW
         if not self._lacking:
             return None
         message = self._lacking.pop(0)

@@ -52,7 +52,7 @@ class MavrosBridge(MavrosListener):
         self._fence = ZoneSet()
         self._command: object = None
         self._before = self.state
-        self._ever_connected = False
+        self._alive = self._ever_connected = False
         self._leak_due = -math.inf
         FenceUpload(self, port, self._transfers, lambda: self._fence)
         for topic in topics.SAFE:
@@ -71,13 +71,7 @@ class MavrosBridge(MavrosListener):
             if self._deadman.just_tripped and not self._holding():
                 self.announce(now, "setpoints_stopped", "setpoints stopped: braking", Level.WARN)
         self._obey(now)
-        if self.state.connected:
-            self._transfers.step(now, self.parameters[BridgeSettings].fence_pull_period)
-            idle = not self._command and not self._orders.busy
-            if idle and (wanted := self._streams.next_request(now)):
-                self._send_command(services.stream(*wanted))
-            for text in self._texts.due(now):
-                self.driver.publish(self.mavros.send_text, text)
+        self._keep_up(now)
         self._watch.step(now, bool(self._fence.zones), self._orders.failure)
 
     def health(self, now: float) -> Health:
@@ -95,11 +89,23 @@ class MavrosBridge(MavrosListener):
             self._watch.frame_at = now
             self._streams.heard(message.msgid)
 
-    def _notice_changes(self, now: float, before: VehicleState, state: VehicleState) -> None:
-        if state.connected and not before.connected:
+    def _keep_up(self, now: float) -> None:
+        was_alive, self._alive = self._alive, self.status.link.alive(now)
+        if not self._alive:
+            return
+        if not was_alive:
             self._command = None
             self._streams.restart(now)
             self._transfers.restart(now)
+        idle = not self._command and not self._orders.busy
+        if idle and (wanted := self._streams.next_request(now)):
+            self._send_command(services.stream(*wanted))
+        self._transfers.step(now, self.parameters[BridgeSettings].fence_pull_period)
+        for text in self._texts.due(now):
+            self.driver.publish(self.mavros.send_text, text)
+
+    def _notice_changes(self, now: float, before: VehicleState, state: VehicleState) -> None:
+        if state.connected and not before.connected:
             again, self._ever_connected = " again" * self._ever_connected, True
             self.announce(now, "autopilot_connected", f"connected to the autopilot{again}")
         elif before.connected and not state.connected:

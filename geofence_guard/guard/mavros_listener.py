@@ -6,12 +6,13 @@ from typing import Any, ClassVar
 
 from geofence_guard.autopilot import frames
 from geofence_guard.autopilot.datums import Datums, GeoPoint
+from geofence_guard.autopilot.link import HEARTBEAT_TIMEOUT
 from geofence_guard.autopilot.locator import Locator
 from geofence_guard.autopilot.mavros_topics import MavrosTopics
 from geofence_guard.autopilot.mission_items import item_point, waypoints
 from geofence_guard.autopilot.modes import Firmware, identify
 from geofence_guard.autopilot.settings import BridgeSettings
-from geofence_guard.autopilot.status import LINK_TIMEOUT, Status
+from geofence_guard.autopilot.status import Status
 from geofence_guard.guard.mavros_setpoints import SetpointForms
 from geofence_guard.guard.mavros_setup import AutopilotSetup
 from geofence_guard.wiring import codecs, topics
@@ -134,7 +135,7 @@ class MavrosListener(Component):
         first, self._first_state = self._first_state, False
         stamp, date = codecs.seconds(message.header.stamp), self.driver.utc()
         # The topic is latched, so the first message may be from a link that has since died.
-        if not (first and stamp and date and date - stamp > LINK_TIMEOUT):
+        if not (first and stamp and date and date - stamp > HEARTBEAT_TIMEOUT):
             self.status.on_state(now, message)
             if self.status.heard:
                 self.report(now)
@@ -155,7 +156,9 @@ class MavrosListener(Component):
         self._on_local(now, Motion(stamp, position, velocity or ZERO, attitude))
 
     def _on_local(self, now: float, local: Motion) -> None:
-        motion = self.locator.on_local(now, local)
+        self.status.link.position_came(now)
+        if (motion := self.locator.on_local(now, local)) is None:
+            return
         if not self._depth_only(now):
             self.driver.publish(topics.ODOM, motion)
         if self.site.home is None and self.status.heard and not self.status.armed and local.valid:
@@ -174,7 +177,7 @@ class MavrosListener(Component):
         )
 
     def _on_depth(self, now: float, message: Message) -> None:
-        if not self._depth_only(now):
+        if not self._depth_only(now) or (self.status.heard and not self.state.connected):
             return
         if self.site.home is None:
             self.datums.local_home = ZERO
@@ -185,6 +188,7 @@ class MavrosListener(Component):
         self.driver.publish(topics.ODOM, self._dive._replace(stamp=now, position=(east, north, up)))
 
     def _on_fix(self, now: float, message: Message) -> None:
+        self.status.link.sign_of_life(now)
         origin = self.datums.origin
         self.locator.on_fix(now, message)
         if self.datums.origin is not origin:

@@ -78,7 +78,9 @@ class Flight(ExitStack):
             fence = {"origin": HOME._asdict(), "zones": zones}
             arguments["fence"] = self._write("fence.yaml", fence)
         if parameters:
-            arguments["params"] = self._write("guard.yaml", {"/**": {"ros__parameters": parameters}})
+            arguments["params"] = self._write(
+                "guard.yaml", {"/**": {"ros__parameters": parameters}}
+            )
         self._boot(autopilot or {}, ground_station)
         with self._fast():
             if located:

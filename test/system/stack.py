@@ -60,6 +60,9 @@ class Program:
                         return int(pid)
         return None
 
+    def signal(self, number):
+        self._process.send_signal(number)
+
     def stop(self):
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGINT)

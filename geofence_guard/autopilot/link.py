@@ -1,0 +1,41 @@
+"""Whether the autopilot is being heard. MAVROS takes ten seconds to say that it is not."""
+
+import math
+
+HEARTBEAT_TIMEOUT = 2.5
+HUSH = 0.7
+"""Seconds. When positions stop and all else with them, it is the link that failed."""
+WARM_UP = 2.0
+"""Seconds for the streams to start, before a link with no position counts as up."""
+
+
+class AutopilotLink:
+    def __init__(self) -> None:
+        self._beat_at = self._sign_at = self._position_at = -math.inf
+        self._warm_at = math.inf
+
+    def beat(self, now: float) -> None:
+        if not self.alive(now):
+            self._warm_at = now + WARM_UP
+        self._beat_at = self._sign_at = now
+
+    def sign_of_life(self, now: float) -> None:
+        self._sign_at = now
+
+    def position_came(self, now: float) -> None:
+        self._position_at = self._sign_at = now
+
+    def drop(self) -> None:
+        self._beat_at = -math.inf
+
+    def alive(self, now: float) -> bool:
+        """Whether it can be talked to."""
+        if now - self._sign_at > HUSH and self._sign_at - self._position_at < HUSH / 2:
+            self.drop()
+        return now - self._beat_at < HEARTBEAT_TIMEOUT
+
+    def connected(self, now: float, settled: bool) -> bool:
+        """Whether its state can be acted on. `settled`: there is no position still to wait for."""
+        if settled:
+            self._warm_at = min(self._warm_at, now)
+        return self.alive(now) and now >= self._warm_at
