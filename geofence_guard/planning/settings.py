@@ -44,6 +44,9 @@ class PlannerSettings:
     avoidance: Avoidance = setting(
         Avoidance.HORIZONTAL, "Go round things (horizontal), or over them where it can (vertical)."
     )
+    max_climb: float = setting(
+        30.0, "Vertical avoidance goes this many metres above the goal.", 0, 1000
+    )
     lookahead: float = setting(
         15.0, "The longest probe in metres, unless stopping takes longer.", 1, 500
     )

@@ -1,0 +1,91 @@
+"""Feeds the range sensors into the obstacle memory, and tells the monitor what is there."""
+
+import math
+from functools import partial
+
+from geofence_guard.guard.fence_feed import FenceFeed
+from geofence_guard.planning import sweeps
+from geofence_guard.planning.limits import Limits
+from geofence_guard.planning.senses import Senses, obstacles_of
+from geofence_guard.planning.settings import Sensor
+from geofence_guard.planning.sweeps import Sweep
+from geofence_guard.wiring.component import Driver
+from geofence_guard.wiring.sensor_topics import OBSTACLES, POINTS, RANGE, SCAN, SENSOR_STATUS
+from geofence_guard.world.obstacles import Cloud, Ping, Scan, SensorReport
+from geofence_guard.world.state import VehicleKind
+
+REPORT_PERIOD = 0.45
+
+
+class RangeFeed:
+    def __init__(self, driver: Driver, limits: Limits, fence: FenceFeed) -> None:
+        self.senses = Senses(limits.settings)
+        self.report = SensorReport()
+        self._driver, self._limits, self._fence = driver, limits, fence
+        self._reported = -math.inf
+        self._digesting = self._unsent = self._shown = False
+        driver.subscribe(SCAN, self._on_scan)
+        driver.subscribe(RANGE, self._on_ping)
+        driver.subscribe(POINTS, self._on_cloud)
+
+    def configure(self, limits: Limits) -> None:
+        self._limits, self.senses.settings = limits, limits.settings
+
+    def forget(self, now: float) -> str:
+        count = len(self.senses.memory.points)
+        self.senses.reset()
+        self._unsent = True
+        self._send(now)
+        return f"forgot {count} obstacle points, and which sensors had been heard"
+
+    def tick(self, now: float, *, idle: bool) -> None:
+        # The monitor takes the end of these reports for a fault, so once begun they go on.
+        if self.senses.in_use or self._reported > -math.inf:
+            if idle and now - self._reported > REPORT_PERIOD:
+                self.senses.memory.forget_unseen_since(
+                    now - self._limits.settings.obstacle_lifetime
+                )
+            self._send(now)
+
+    def _send(self, now: float) -> None:
+        report = self.senses.report(now)
+        if report != self.report or now - self._reported > REPORT_PERIOD:
+            self.report, self._reported = report, now
+            self._driver.publish(SENSOR_STATUS, report)
+        memory, motions = self.senses.memory, self.senses.motions
+        if self._unsent and motions and (self._shown or len(memory.points)):
+            near = memory.surroundings(motions[-1].position, self._limits.vertical_clearance)
+            self._driver.publish(OBSTACLES, near)
+            self._unsent, self._shown = False, bool(len(near))
+
+    def _on_scan(self, now: float, scan: Scan) -> None:
+        pose = self.senses.pose(now, scan.stamp, self._limits.settings.scan_mount)
+        if pose is not None:
+            self._take(Sensor.SCAN, now, sweeps.from_scan(scan, pose))
+
+    def _on_ping(self, now: float, ping: Ping) -> None:
+        pose = self.senses.pose(now, ping.stamp, self._limits.settings.range_mount)
+        if pose is not None:
+            self._take(Sensor.RANGE, now, sweeps.from_ping(ping, pose))
+
+    def _on_cloud(self, now: float, cloud: Cloud) -> None:
+        """A cloud is reduced on another thread, and those that come meanwhile are skipped."""
+        settings = self._limits.settings
+        pose = self.senses.pose(now, cloud.stamp, settings.points_mount)
+        if pose is not None and not self._digesting:
+            self._digesting = True
+            view = settings.points_range, math.radians(settings.points_field_of_view)
+            self._driver.defer(partial(sweeps.from_cloud, cloud, pose, *view), self._on_digested)
+
+    def _on_digested(self, now: float, sweep: Sweep) -> None:
+        self._digesting = False
+        self._take(Sensor.POINTS, now, sweep)
+
+    def _take(self, sensor: Sensor, now: float, sweep: Sweep | None) -> None:
+        if sweep is not None:
+            home = self._fence.site.home
+            afloat = self._limits.vehicle.vehicle is VehicleKind.SUB
+            floor = None if afloat else home[2] if home else 0.0
+            sweep = obstacles_of(sweep, self._fence.ground, floor)
+        self.senses.take(now, sensor, sweep)
+        self._unsent = True

@@ -1,0 +1,76 @@
+"""A search for the next few legs, with all that it needs to run on another thread."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from geofence_guard.planning.airspace import Airspace
+from geofence_guard.planning.legs import Leg, is_open, plan_leg
+from geofence_guard.planning.limits import Limits
+from geofence_guard.world.fence import Fence
+from geofence_guard.world.site import Floats
+from geofence_guard.world.vectors import Vec
+
+BY_FENCE = "the fence leaves no way to it with the clearance"
+BY_OBSTACLES = "obstacles leave no way to it with the clearance"
+
+
+class Stop(NamedTuple):
+    """Where a leg ends."""
+
+    vertex: int
+    shortfall: float
+    """From there to its waypoint."""
+    why: str = ""
+    """Set when that is too far for the waypoint to count as reached."""
+
+
+class Plan(NamedTuple):
+    points: list[Vec]
+    stops: list[Stop]
+    over: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    fence: Fence | None
+    points: Floats
+    limits: Limits
+    start: Vec
+    waypoints: tuple[Vec, ...]
+    horizon: float
+    """Metres to plan beyond the first waypoint."""
+    bias: complex = 0j
+    vetted: bool = False
+    """The waypoints are a route that is known to clear the fence by the margin."""
+
+    def run(self) -> Plan:
+        points: list[Vec] = []
+        stops: list[Stop] = []
+        over, onward = False, 0.0
+        for waypoint in self.waypoints:
+            leg, why = self._leg(points[-1] if points else self.start, waypoint, first=not points)
+            if stops and why == BY_OBSTACLES:
+                break  # They may look different from nearer by.
+            if stops:
+                onward += sum(math.dist(a, b) for a, b in pairwise(leg.points))
+            points += leg.points
+            over |= leg.over
+            stops.append(Stop(len(points) - 1, math.dist(points[-1], waypoint), why))
+            if onward > self.horizon or why == BY_OBSTACLES:
+                break
+        return Plan(points, stops, over)
+
+    def _leg(self, start: Vec, goal: Vec, *, first: bool) -> tuple[Leg, str]:
+        limits, radius = self.limits, self.limits.settings.goal_radius
+        clearance = limits.margin if self.vetted else limits.clearance
+        space = Airspace(self.fence, self.points, limits, clearance, start, goal)
+        if self.vetted and is_open(space, goal):
+            return Leg([start, goal]), ""
+        leg = plan_leg(space, self.bias if first else 0j)
+        shortfall = math.dist(leg.points[-1], goal)
+        if shortfall <= radius:
+            return leg, ""
+        bare = plan_leg(replace(space, points=self.points[:0])) if len(self.points) else leg
+        return leg, BY_FENCE if math.dist(bare.points[-1], goal) > radius else BY_OBSTACLES

@@ -1,0 +1,176 @@
+"""One reading of any range sensor, placed in the site: what it hit and what it saw past."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geofence_guard.planning.settings import Mount
+from geofence_guard.world.obstacles import Cloud, Ping, Readings, Scan
+from geofence_guard.world.site import Floats
+from geofence_guard.world.vectors import Quaternion, Vec, from_euler, rotate
+
+Mask = NDArray[np.bool_]
+
+SECTORS = 36
+"""What a sensor covers is kept in this many bearings."""
+BEYOND = 0.5
+"""A beam has seen past a point when it went this many metres further."""
+BESIDE = 0.5
+"""A planar beam speaks for points this near to its plane."""
+PIXELS = 360
+"""A cloud is reduced to its nearest point in each of this many steps round, and half as many up."""
+
+
+class Pose(NamedTuple):
+    origin: Floats
+    axes: Floats
+    """The rows are the sensor's x, y and z in the site frame."""
+    tilt: Floats
+    """How far each of those points up while the vehicle is level."""
+
+    @classmethod
+    def of(cls, mount: Mount, position: Vec, attitude: Quaternion) -> "Pose":
+        body, sensor = _axes(attitude), _mounted(mount)
+        return cls(
+            position + np.array([mount.x, mount.y, mount.z]) @ body, sensor @ body, sensor[:, 2]
+        )
+
+    def to_site(self, points: Readings) -> Floats:
+        placed: Floats = points @ self.axes[: points.shape[1]] + self.origin
+        return placed
+
+    def to_sensor(self, points: Floats) -> Floats:
+        return (points - self.origin) @ self.axes.T
+
+
+class Sweep(NamedTuple):
+    origin: Floats
+    hits: Floats
+    sees_past: Callable[[Floats], Mask]
+    reach: float
+    covers: Mask | None
+    """The bearings, from east, in which it could have seen something; None if it looks up or down."""
+    level: bool = False
+    """It looks only level, so it cannot tell how tall a thing is."""
+
+
+def _axes(rotation: Quaternion) -> Floats:
+    return np.array([rotate(rotation, axis) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))])
+
+
+@lru_cache(maxsize=8)
+def _mounted(mount: Mount) -> Floats:
+    return _axes(from_euler(*map(math.radians, (mount.roll, mount.pitch, mount.yaw))))
+
+
+@lru_cache(maxsize=8)
+def _beams(start: float, step: float, count: int) -> Floats:
+    angles = start + step * np.arange(count)
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def sector(bearing: float) -> int:
+    return round(bearing * SECTORS / math.tau) % SECTORS
+
+
+def _covering(bearings: Floats) -> Mask:
+    covers = np.zeros(SECTORS, bool)
+    covers[np.rint(bearings * (SECTORS / math.tau)).astype(int) % SECTORS] = True
+    return covers
+
+
+def _fan(axis: Floats, width: float) -> Mask:
+    return _covering(math.atan2(axis[1], axis[0]) + np.linspace(-width / 2, width / 2, 2 * SECTORS))
+
+
+def _interpret(ranges: Readings, low: float, high: float) -> tuple[Floats, Floats, Mask]:
+    """REP 117: the distance of each hit or NaN, how far each beam was free, and which beams work."""
+    measured = (ranges >= low) & (ranges <= high)
+    too_close = ranges == -np.inf
+    hits = np.where(measured, ranges, np.where(too_close, low, np.nan))
+    free = np.where(measured, ranges, np.where(ranges == np.inf, high, 0.0))
+    return hits, free, (ranges >= low) | too_close
+
+
+def from_scan(scan: Scan, pose: Pose) -> Sweep | None:
+    """None if no beam works."""
+    hits, free, working = _interpret(scan.ranges, scan.range_min, scan.range_max)
+    if not working.any():
+        return None
+    beams, step = _beams(scan.angle_min, scan.angle_step, len(hits)), scan.angle_step
+    closed = abs(step) * (len(hits) + 0.5) >= math.tau
+    # A point lies between two beams, and is gone only if both went past it.
+    between = np.minimum(free, np.append(free[1:], free[0] if closed else 0.0))
+
+    def sees_past(points: Floats) -> Mask:
+        x, y, z = pose.to_sensor(points).T
+        gap = ((np.arctan2(y, x) - scan.angle_min) / step % (math.tau / abs(step))).astype(int)
+        distance = np.sqrt(x * x + y * y)
+        seen: Mask = between.take(gap, mode="clip") > distance + BEYOND
+        return seen & (np.abs(z) < BESIDE) & (distance >= scan.range_min - BESIDE)
+
+    struck, level = ~np.isnan(hits), abs(pose.tilt[2]) > 0.9
+    east, north = (beams[working] @ pose.axes[:2, :2]).T
+    covers = _covering(np.arctan2(north, east)) if abs(pose.tilt[2]) > 0.5 else None
+    if covers is not None and abs(step) > math.tau / SECTORS:
+        # Each beam of a coarse scan, such as a ring of rangefinders, stands for its whole sector.
+        spread = np.linspace(-step / 2, step / 2, SECTORS)
+        covers = _covering((np.arctan2(north, east)[:, None] + spread).ravel())
+    placed = pose.to_site(beams[struck] * hits[struck, None])
+    return Sweep(pose.origin, placed, sees_past, scan.range_max, covers, level)
+
+
+def from_ping(ping: Ping, pose: Pose) -> Sweep | None:
+    """The echo may have come from anywhere across the cone, so all of that arc is marked."""
+    (hit,), (free,), (works,) = _interpret(np.array([ping.range]), ping.range_min, ping.range_max)
+    if not works:
+        return None
+    half, level = ping.field_of_view / 2, abs(pose.tilt[0]) < 0.4
+    arc = _beams(-half, half / 8, 0 if math.isnan(hit) else 17)
+
+    def sees_past(points: Floats) -> Mask:
+        x, y, z = pose.to_sensor(points).T
+        distance, off_axis = np.sqrt(x * x + y * y + z * z), np.hypot(y, z)
+        within: Mask = np.arctan2(np.maximum(off_axis - BESIDE, 0), x) <= half
+        return within & (distance + BEYOND < free)
+
+    covers = _fan(pose.axes[0], ping.field_of_view) if level else None
+    return Sweep(pose.origin, pose.to_site(arc * hit), sees_past, ping.range_max, covers, level)
+
+
+def from_cloud(cloud: Cloud, pose: Pose, reach: float, field_of_view: float) -> Sweep:
+    """A direction with no point in it says nothing: a camera gives none for glass or sky alike."""
+    x, y, z = cloud.points.T
+    offsets = cloud.points.T.compress(np.isfinite(x) & np.isfinite(y) & np.isfinite(z), axis=1)
+    offsets = offsets - pose.origin[:, None] if cloud.in_site_frame else pose.axes.T @ offsets
+    pixels, distances = _project(offsets)
+    # Many drivers write a missing return as a point at the sensor itself.
+    distances[~((distances > 0.01) & (distances < 1e4))] = np.inf
+    nearest = np.full(PIXELS * (PIXELS // 2 + 1), np.inf, np.float32)
+    np.minimum.at(nearest, pixels, distances)
+    hits = offsets[:, (distances == nearest[pixels]) & (distances < np.inf)].T + pose.origin
+    nearest[nearest == np.inf] = 0
+
+    def sees_past(points: Floats) -> Mask:
+        pixel, distance = _project((points - pose.origin).T)
+        seen: Mask = nearest[pixel] > distance + BEYOND
+        return seen
+
+    # An optical frame looks along z, and has y pointing down.
+    ahead = 2 if abs(pose.tilt[1]) > 0.7 else 0
+    covers = _fan(pose.axes[ahead], field_of_view) if abs(pose.tilt[ahead]) < 0.7 else None
+    return Sweep(pose.origin, hits, sees_past, reach, covers)
+
+
+def _project(offsets: Readings) -> tuple[NDArray[np.intp], Readings]:
+    """The pixel and the distance of each column of east, north and up."""
+    east, north, up = np.clip(offsets, -1e6, 1e6).astype(np.float32)
+    across = east * east + north * north
+    scale = PIXELS / math.tau
+    column = ((np.arctan2(north, east) + math.pi) * scale).astype(np.intp) % PIXELS
+    row = ((np.arctan2(up, np.sqrt(across)) + math.pi / 2) * scale).astype(np.intp)
+    return row * PIXELS + column, np.sqrt(across + up * up)
