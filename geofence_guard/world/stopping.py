@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from geofence_guard.world.state import VehicleKind
 from geofence_guard.world.vehicle import VehicleSettings
 
 RESPONSE = 0.1
@@ -50,6 +51,25 @@ class Response(NamedTuple):
         """A steady approach that keeps to this is left alone by the monitor."""
         return Stopping(self.easing.braking, self.dead_time + self.settling + self.easing.lag)
 
+    @property
+    def gentle(self) -> Stopping:
+        """How the autopilot closes in on a position target, beyond where momentum takes it."""
+        return Stopping(self.acceleration / 2, self.easing.lag)
+
+    def stop(self, velocity: complex, push: complex, wait: float, braking: float) -> complex:
+        """The offset to rest, if a stop takes effect after `wait` seconds more of a push.
+
+        A horizontal vector is east + north·j. `braking` is what the airframe can really give.
+        """
+        settling = self.settling
+        brake = velocity / max(settling, abs(velocity) / self.acceleration)
+        # Turning the acceleration round at the jerk limit is like holding it for half that time.
+        held = wait + min(abs(push + brake) / (2 * self.jerk), settling)
+        last = velocity + push * held
+        glide = max(abs(last), braking * settling)
+        coast = glide / (2 * braking) + braking * settling * settling / (2 * glide)
+        return (velocity + last) * (held / 2) + last * coast
+
 
 def horizontal(vehicle: VehicleSettings) -> Response:
     return Response.of(vehicle.acceleration, vehicle.jerk, vehicle.delay)
@@ -57,3 +77,13 @@ def horizontal(vehicle: VehicleSettings) -> Response:
 
 def vertical(vehicle: VehicleSettings) -> Response:
     return Response.of(vehicle.vertical_acceleration, vehicle.vertical_jerk, vehicle.delay)
+
+
+def hold(vehicle: VehicleSettings) -> Response:
+    """The horizontal response in the autopilot's hold mode.
+
+    A copter's brakes harder, but takes so long to build up and let go that it needs more room.
+    """
+    if vehicle.vehicle is not VehicleKind.COPTER:
+        return horizontal(vehicle)
+    return Response.of(vehicle.hold_braking, vehicle.jerk, vehicle.delay)
