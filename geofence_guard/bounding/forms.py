@@ -146,7 +146,9 @@ class Forms:
         limiter = self._limiter
         across, upward = limiter.across, limiter.upward
         look, rise = limiter.outlooks(now)
-        level = across.target + capped(push, across.response.acceleration) * across.response.settling
+        level = (
+            across.target + capped(push, across.response.acceleration) * across.response.settling
+        )
         if isinstance(vertical, tuple):
             ahead = upward.response.dead_time + OPEN_LOOP
             climbs = [rise.velocity.real + lift * ahead for lift in vertical]

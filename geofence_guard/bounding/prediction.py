@@ -79,7 +79,9 @@ class Prediction:
             for start in (self._joined_at, *mission[max(index - 1, 0) : index]):
                 begin, finish = complex(*start[:2]), complex(*end[:2])
                 foot = nearest_on(begin, finish, place)
-                if abs(foot - place) < ON_LEG and dot(finish - begin, velocity) >= -abs(finish - begin):
+                if abs(foot - place) < ON_LEG and dot(finish - begin, velocity) >= -abs(
+                    finish - begin
+                ):
                     ahead = list(_first_metres([here, *mission[index:]], length))
                     if self._clear(ahead, limiter.margin / 2):
                         return True

@@ -44,7 +44,9 @@ outline_of = lru_cache(maxsize=64)(Outline)
 def box_fence(low: Sequence[float], high: Sequence[float]) -> Fence:
     boundless = min(-low[0], -low[1], high[0], high[1]) >= UNBOUNDED
     shape = WORLD if boundless else shapely.box(*low[:2], *high[:2])
-    return Fence(ZoneSet((Zone("the box", Kind.INCLUSION, shape, Height(low[2]), Height(high[2])),)))
+    return Fence(
+        ZoneSet((Zone("the box", Kind.INCLUSION, shape, Height(low[2]), Height(high[2])),))
+    )
 
 
 class Sweep(NamedTuple):
@@ -103,7 +105,10 @@ class Survey:
         east, north = self._sweep.place.real, self._sweep.place.imag
         for area, bounds in _exclusions(fence):
             far = self._sweep.reach + self._radius
-            near = bounds[0] - far < east < bounds[2] + far and bounds[1] - far < north < bounds[3] + far
+            near = (
+                bounds[0] - far < east < bounds[2] + far
+                and bounds[1] - far < north < bounds[3] + far
+            )
             if near and outline_of(area).holds(self._sweep.place):
                 self._add(outline_of(area))
 
@@ -120,7 +125,9 @@ class Survey:
         ends = heights[on_path & (np.abs(heights - sweep.up) > margin / 2)]
         self.ceiling = min(self.ceiling, float(ends[ends > sweep.up].min(initial=math.inf)))
         self.floor = max(self.floor, float(ends[ends < sweep.up].max(initial=-math.inf)))
-        swept = (heights > sweep.lowest - margin + BRUSH) & (heights < sweep.highest + margin - BRUSH)
+        swept = (heights > sweep.lowest - margin + BRUSH) & (
+            heights < sweep.highest + margin - BRUSH
+        )
         walls = places[(beside | (swept & ~on_path)) & (distances < sweep.reach + 2 * self._radius)]
         if len(walls):
             self._add(Walls(walls, walls))

@@ -52,7 +52,9 @@ def limit_climb(wanted: float, below: float, above: float, look: Outlook, manner
     if easing.distance(abs(wanted)) <= (up if wanted > 0 else down) and up >= 0 <= down:
         return wanted
     highest = easing.speed(up) if up >= 0 else max(up / easing.lag, retreat(wanted, back_off))
-    lowest = -easing.speed(down) if down >= 0 else -max(down / easing.lag, retreat(-wanted, back_off))
+    lowest = (
+        -easing.speed(down) if down >= 0 else -max(down / easing.lag, retreat(-wanted, back_off))
+    )
     return (lowest + highest) / 2 if lowest > highest else min(max(wanted, lowest), highest)
 
 

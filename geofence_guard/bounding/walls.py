@@ -143,7 +143,9 @@ class _Runs:
         (beside,) = (np.abs(centres.imag) < self._radii + radius).nonzero()
         centres, radii = centres[beside], self._radii[beside] + radius
         surely = _entries(centres, radius).min(initial=reach)
-        return self._members[beside[(centres.real > -radii) & (centres.real - radii < surely)]].ravel()
+        return self._members[
+            beside[(centres.real > -radii) & (centres.real - radii < surely)]
+        ].ravel()
 
 
 def _entries(points: Points, radius: float) -> NDArray[np.float64]:

@@ -15,7 +15,9 @@ class VehicleSettings:
     vertical_acceleration: float = setting(1.0, "Vertical limit of the autopilot, m/s².", 0.05, 30)
     vertical_jerk: float = setting(5.0, "Vertical limit of the autopilot, m/s³.", 0.1, 200)
     max_tilt: float = setting(30.0, "Greatest lean, in degrees.", 1, 80)
-    hold_braking: float = setting(7.5, "Acceleration limit of a copter's hold mode, m/s².", 0.05, 30)
+    hold_braking: float = setting(
+        7.5, "Acceleration limit of a copter's hold mode, m/s².", 0.05, 30
+    )
     thrust_is_climb_rate: bool = setting(
         True, "The autopilot reads an attitude setpoint's thrust as a climb rate."
     )
