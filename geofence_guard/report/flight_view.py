@@ -7,7 +7,7 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from geofence_guard.report.flight import FINDINGS, Flight
-from geofence_guard.report.model import Mark, Plot, Report, Table, Track
+from geofence_guard.report.model import Mark, Plot, Report, Track
 from geofence_guard.world.events import Event
 from geofence_guard.world.fence import Clearance
 from geofence_guard.world.site import Floats
@@ -23,8 +23,7 @@ def event_line(event: Event) -> str:
 
 
 def summary(flight: Flight) -> str:
-    actions = [Event(t, "", "ACTION", f"{act.value}: {cause}") for t, act, cause in flight.actions]
-    lines = map(event_line, sorted(flight.events + actions, key=lambda event: event.t))
+    lines = map(event_line, flight.events)
     distances = _distances(flight)
     return "\n".join([*lines, "", *_notes(flight, distances), _verdict(flight, distances)])
 
@@ -36,7 +35,6 @@ def describe(flight: Flight, title: str, obstacles: Sequence[BaseGeometry] = ())
     def plot(name: str, unit: str, values: Floats, **limits: float) -> Plot:
         return Plot(name, "seconds", unit, {name: (track[:, 0], values)}, limits)
 
-    actions = [(f"{t:.1f} s", action.value, cause) for t, action, cause in flight.actions]
     return Report(
         title,
         _verdict(flight, distances),
@@ -51,8 +49,7 @@ def describe(flight: Flight, title: str, obstacles: Sequence[BaseGeometry] = ())
             plot("Height", "m", track[:, 3]),
             plot("Speed", "m/s", np.array(flight.speeds)),
         ],
-        [Table("Actions", ("Time", "Action", "Cause"), actions)],
-        flight.events,
+        timeline=flight.events,
     )
 
 

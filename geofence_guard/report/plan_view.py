@@ -63,7 +63,7 @@ class PlanView:
         share = max(2, MOST_TRACK_POINTS // max(1, len(tracks)))
         runs = [run for track in tracks for run in self._runs(track, share)]
         self.tracks = sorted(runs, key=lambda run: STATES.index(run.style))
-        self.states = [s for s in STATES if any(run.style == s for run in runs + self.marks)]
+        self.states = [s for s in STATES if any(run.style == s for run in runs or self.marks)]
         zones = _zones(report)
         self.areas = list(self._areas(zones + [("obstacle", "", o) for o in report.obstacles]))
         self.enclosed = any(style == Kind.INCLUSION.value for style, _, _ in zones)
