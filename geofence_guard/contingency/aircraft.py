@@ -1,7 +1,6 @@
 """How a vehicle flies, and what flying costs it."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -20,8 +19,7 @@ class Rate(NamedTuple):
     """Watts. With no vehicle file all phases draw the same, so the quickest way is the cheapest."""
 
 
-@dataclass(frozen=True)
-class Aircraft:
+class Aircraft(NamedTuple):
     """The vehicle file. The defaults are ArduCopter's, with a battery that is not checked."""
 
     battery_wh: float = math.inf

@@ -8,6 +8,7 @@ import numpy as np
 
 from geofence_guard.contingency.airspace import ROOM, Airspace
 from geofence_guard.contingency.evidence import Evidence, Reason
+from geofence_guard.contingency.legs import flown_along, points_at
 from geofence_guard.contingency.places import Destination
 from geofence_guard.contingency.returns import (
     Departures,
@@ -241,7 +242,7 @@ def _in_pieces(starts: Floats, bends: Floats, pad: Point) -> Floats:
     tracks = []
     for start, between in zip(starts, bends, strict=True):
         corners = np.vstack([start, between, pad])
-        flown = np.hypot(*np.diff(corners, axis=0, prepend=corners[:1]).T).cumsum()
+        flown = flown_along(corners)
         marks = np.sort(np.append(flown, np.linspace(0, flown[-1], CONTOUR_PIECES)))
-        tracks.append(np.column_stack([np.interp(marks, flown, axis) for axis in corners.T]))
+        tracks.append(points_at(marks, flown, corners))
     return np.array(tracks)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntFlag
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ class Reason(IntFlag):
     GEOFENCE_CONFLICT = 32
 
 
+@cache
 def named(reasons: int, prefix: str = "") -> tuple[str, ...]:
     return tuple(prefix + str(each.name).lower() for each in Reason if reasons & each.value)
 
@@ -184,7 +186,6 @@ class Evidence:
         if self.start is not None:
             changes = self.fence.changes(self.start + times[0], self.start + times[1])
             times[1:1] = [change - self.start for change in changes]
-        by_pad = ~(legs.shares.min(axis=1) >= 1)
         for first, last in pairwise(times):
             fence = self.fence_at((first + last) / 2)
             leg, starts, ends = np.arange(len(begins)), legs.starts, legs.ends
@@ -193,7 +194,7 @@ class Evidence:
                     starts, ends, begins, finishes, first - legs.lingers, last
                 )
             floorless = fence.without_floors
-            low = by_pad[leg] & (floorless is not fence)
+            low = legs.by_pad[leg] & (floorless is not fence)
             for each, chosen in ((fence, ~low), (floorless, low)):
                 if chosen.any():
                     yield each, leg[chosen], starts[chosen], ends[chosen]

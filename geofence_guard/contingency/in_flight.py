@@ -9,7 +9,7 @@ import numpy as np
 from geofence_guard.contingency.airspace import ROOM
 from geofence_guard.contingency.alternatives import Alternatives, Way
 from geofence_guard.contingency.evidence import TOUCH, Evidence, named
-from geofence_guard.contingency.legs import Legs, distinct
+from geofence_guard.contingency.legs import Legs, distinct, flown_along, points_at
 from geofence_guard.contingency.places import Destination
 from geofence_guard.contingency.returns import OVERHEAD, Departures, direct_paths, judge
 from geofence_guard.planning.route import Roadmap
@@ -127,10 +127,9 @@ def _way_out(fence: Fence, path: Floats) -> float:
     depth = -fence.clearance(tuple(path[0].tolist())).distance
     if not math.isfinite(depth):
         return 0.0
-    flown = np.linalg.norm(np.diff(path, axis=0, prepend=path[:1]), axis=1).cumsum()
     climb = abs(path[1, 2] - path[0, 2])
     marks = np.linspace(0, climb + 3 * max(depth, 0) + 5, 48)
-    room = fence.distances(np.column_stack([np.interp(marks, flown, axis) for axis in path.T]))
+    room = fence.distances(points_at(marks, flown_along(path), path))
     out = int((room > 10 * TOUCH).argmax())
     return float(marks[out]) if room[: out + 1].min() > -depth - 1 else 0.0
 
@@ -204,8 +203,10 @@ def _future(question: Question, usable: float) -> Departures:
     times = np.append(0.0, AHEAD)
     places = np.array(motion.position) + times[:, None] * motion.velocity
     margins = evidence.margins_from(places[:1]).repeat(len(AHEAD))
-    shares = np.ones((len(AHEAD), 2))
-    legs = Legs(places[:-1], places[1:], times[:-1], np.diff(times), 0 * AHEAD, margins, shares)
+    shares, by_pad = np.ones((len(AHEAD), 2)), np.zeros(len(AHEAD), bool)
+    legs = Legs(
+        places[:-1], places[1:], times[:-1], np.diff(times), 0 * AHEAD, margins, shares, by_pad
+    )
     last_clear = (evidence.reasons(legs) == 0).cumprod().cumsum()
     power = aircraft.hover_power
     if math.hypot(*motion.velocity[:2]) > aircraft.cruise.speed / 2:

@@ -25,6 +25,8 @@ class Legs(NamedTuple):
     shares: Floats
     """The share of the clearances due at the start and at the end: below 1 near a pad, and NaN
     straight up from one or down to one."""
+    by_pad: Flags
+    """Taking off or landing, and so free to pass through the fence's floor."""
 
     def only(self, chosen: Flags | Indices) -> "Legs":
         return Legs(*(column[chosen] for column in self))
@@ -83,3 +85,15 @@ def distinct(path: Floats) -> Floats:
     """Without the points that repeat the one before."""
     moved = np.linalg.norm(np.diff(path, axis=0), axis=1) > 1e-3
     return path[np.append(True, moved)]
+
+
+def flown_along(paths: Floats) -> Floats:
+    """The distance from its start to each point of a path, or of each of several."""
+    steps = np.diff(paths, axis=-2, prepend=paths[..., :1, :])
+    flown: Floats = np.linalg.norm(steps, axis=-1).cumsum(axis=-1)
+    return flown
+
+
+def points_at(marks: Floats, flown: Floats, path: Floats) -> Floats:
+    """The points at some distances along a path, given the distance to each of its own."""
+    return np.column_stack([np.interp(marks, flown, axis) for axis in path.T])

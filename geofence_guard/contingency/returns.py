@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geofence_guard.contingency.evidence import Evidence, Reason
-from geofence_guard.contingency.legs import Legs, part_between, turns
+from geofence_guard.contingency.legs import Legs, flown_along, part_between, turns
 from geofence_guard.contingency.places import Destination
 from geofence_guard.world.site import Floats
 from geofence_guard.world.surface import Flags, Indices
@@ -54,7 +54,7 @@ def direct_paths(evidence: Evidence, departures: Departures, destination: Destin
     if not aircraft.turn_radius and not aircraft.return_descends:
         return level_paths(evidence, departures, destination, heights)
     track = _tracks(aircraft.turn_radius, departures, destination)
-    flown = np.linalg.norm(np.diff(track, axis=1, prepend=track[:, :1]), axis=2).cumsum(axis=1)
+    flown = flown_along(track)
     up, whole = departures.positions[:, 2:], flown[:, -1:] + 1e-9
     # With the wind behind it, a climb takes more ground.
     gradient = aircraft.climb.speed / (aircraft.cruise.speed + np.hypot(*evidence.wind))
@@ -141,6 +141,7 @@ def judge(evidence: Evidence, departures: Departures, paths: Floats) -> Verdicts
         lingers=np.zeros(len(path)),
         margins=np.minimum(departures.margins, at_pad)[path],
         shares=np.column_stack([shares, shares]),
+        by_pad=~(shares >= 1),
     )
     found = evidence.reasons(legs)
     if departures.excused.any():

@@ -1,0 +1,207 @@
+"""The check of a mission before it flies."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from geofence_guard.contingency.aircraft import CALM, Aircraft, Wind
+from geofence_guard.contingency.conflicts import Conflict, cut_off, home_faults, route_conflicts
+from geofence_guard.contingency.evidence import Evidence
+from geofence_guard.contingency.flight_path import FlightPath
+from geofence_guard.contingency.mission import PLACED, Mission, Step, Verb, sequences
+from geofence_guard.contingency.places import (
+    Destination,
+    LandingZone,
+    Obstacle,
+    Obstacles,
+    destinations,
+)
+from geofence_guard.contingency.route import Route
+from geofence_guard.contingency.survey import Survey
+from geofence_guard.errors import InputError
+from geofence_guard.world.fence import Fence
+from geofence_guard.world.site import Origin, Site
+from geofence_guard.world.state import VehicleKind
+from geofence_guard.world.terrain import Raster
+from geofence_guard.world.vectors import ZERO, Vec
+from geofence_guard.world.zones import Datum, ZoneSet
+
+HOME_TOLERANCE = 10.0
+"""Metres by which the terrain may differ from home's stated height before it is believed."""
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """All that the user gave."""
+
+    mission: Mission
+    zones: ZoneSet
+    aircraft: Aircraft
+    margin: float
+    terrain: Raster | None = None
+    obstacles: Sequence[Obstacle] = ()
+    landing_zones: Sequence[LandingZone] = ()
+    wind: Wind = CALM
+    start: float | None = None
+    accept_alternatives: bool = False
+
+
+class Stretch(NamedTuple):
+    route: Route
+    survey: Survey
+
+
+class Preflight:
+    """Up 0 is the ground at home."""
+
+    def __init__(self, briefing: Briefing) -> None:
+        self.briefing, mission = briefing, briefing.mission
+        self.warnings: list[str] = []
+        self.conflicts: list[Conflict] = []
+        self.origin = origin_of(mission)
+        self.amsl = self._home_amsl()
+        self.site = Site(self.origin, self.amsl, home=ZERO)
+        flown, spares, endless = sequences(mission)
+        self.evidence = self._evidence(flies=_flies(mission), ends=not endless)
+        lift = self.evidence.aircraft.return_altitude
+        self.home = Destination("home", ZERO, lift)
+        self.landing_zones = destinations(
+            briefing.landing_zones,
+            briefing.zones.rally_points,
+            self.site,
+            self.evidence.ground,
+            lift,
+        )
+        self.flown = self._check(flown, self.conflicts, airborne=False)
+        unflown: list[Conflict] = []
+        self.spares = [
+            found for run in spares if (found := self._check(run, unflown, airborne=True))
+        ]
+        self._check_fence()
+        self.conflicts.sort(key=lambda each: each.item)
+        self.warnings += self._remarks(flown, spares, endless)
+        self.warnings += [f"item {each.item}, if it is flown: {each.message}" for each in unflown]
+
+    @property
+    def go(self) -> bool:
+        if self.conflicts or self.flown is None:
+            return False
+        survey = self.flown.survey
+        return not (survey.stranded if self.briefing.accept_alternatives else survey.reasons).any()
+
+    def on_globe(self, position: Vec) -> Vec:
+        """Latitude, longitude and height above sea level."""
+        return *self.origin.to_globe(*position[:2]), position[2] + self.amsl
+
+    def _home_amsl(self) -> float:
+        briefing, stated = self.briefing, self.briefing.mission.home_amsl
+        if briefing.terrain:
+            ground = briefing.terrain.seen_from(Site(self.origin, 0.0))
+            found = float(ground.heights(np.zeros((1, 2)))[0])
+            if stated and abs(found - stated) > HOME_TOLERANCE:
+                self.warnings.append(
+                    f"the mission puts home at {stated:.0f} m above sea level and the terrain at"
+                    f" {found:.0f} m; the terrain's height is used"
+                )
+            if not math.isnan(found) and (not stated or abs(found - stated) > HOME_TOLERANCE):
+                return found
+        limits = [limit for zone in briefing.zones.zones for limit in (zone.floor, zone.ceiling)]
+        heights = [*filter(None, limits), *(s for s in briefing.mission.steps if s.height)]
+        if not stated and (briefing.obstacles or any(h.datum is Datum.AMSL for h in heights)):
+            if stated is None:
+                message = "home's height above sea level is unknown; set it, or add --terrain"
+                self.conflicts.append(Conflict(0, "home_unknown", None, ZERO, math.nan, message))
+            else:
+                self.warnings.append("the mission puts home at sea level; if it is not, correct it")
+        return stated or 0.0
+
+    def _evidence(self, *, flies: bool, ends: bool) -> Evidence:
+        briefing, site = self.briefing, self.site
+        ground = briefing.terrain.seen_from(site) if briefing.terrain else None
+        evidence = Evidence(
+            briefing.aircraft,
+            Fence(briefing.zones, site, ground) if briefing.zones.zones else None,
+            ground,
+            Obstacles(briefing.obstacles, site) if briefing.obstacles else None,
+            briefing.margin,
+            briefing.wind,
+            briefing.start if ends else None,
+        )
+        if flies:
+            return evidence
+        return replace(
+            evidence, ground=None, aircraft=briefing.aircraft._replace(return_altitude=0)
+        )
+
+    def _check(
+        self, steps: list[Step], conflicts: list[Conflict], *, airborne: bool
+    ) -> Stretch | None:
+        path = FlightPath(
+            self.briefing.mission, self.site, self.evidence, self.home, airborne=airborne
+        )
+        pieces = path.fly(steps)
+        conflicts += [
+            Conflict(item, reason, None, place, math.nan, remark)
+            for item, (reason, remark, place) in path.unchecked.items()
+        ]
+        if not pieces:
+            return None
+        route = Route(pieces, self.evidence, ZERO)
+        conflicts += route_conflicts(self.evidence, route)
+        return Stretch(route, Survey(self.evidence, route.samples(), self.home, self.landing_zones))
+
+    def _check_fence(self) -> None:
+        if self.evidence.fence is None:
+            return
+        fence, margin = self.evidence.fence_at(0), self.briefing.margin
+        conflicts, warnings = home_faults(fence, ZERO, margin)
+        self.conflicts += conflicts
+        self.warnings += warnings
+        for area, place in cut_off(fence, self.flown.route, ZERO, margin) if self.flown else ():
+            lat, lon, _ = self.on_globe(place)
+            self.warnings.append(
+                f"the {margin:g} m margin cuts off a region of {area:,.0f} m² at {lat:.6f}, {lon:.6f}"
+            )
+
+    def _remarks(
+        self, flown: list[Step], spares: list[list[Step]], endless: list[Step]
+    ) -> Iterator[str]:
+        briefing = self.briefing
+        if briefing.mission.home is None:
+            yield "the mission has no home, so it is taken to be under the first waypoint"
+        first = next((step for step in flown if step.verb in PLACED), None)
+        if first and first.verb is not Verb.TAKEOFF and _flies(briefing.mission):
+            yield "the mission has no take-off, so a climb straight up from home is assumed"
+        for step in endless:
+            what = (
+                "loop is checked for two laps" if step.verb is Verb.JUMP else "wait is not billed"
+            )
+            yield f"item {step.number} never ends by itself: its {what}, and every timed zone counts"
+        if spares:
+            numbers = ", ".join(str(run[0].number) for run in spares if run)
+            yield f"nothing leads to the items that start at {numbers}: they are not in the verdict"
+        if self.evidence.timed and not briefing.aircraft.metered:
+            yield f"times are for {briefing.aircraft.cruise.speed:g} m/s; give yours with --vehicle"
+        if briefing.terrain is None and any(zone.amsl is None for zone in briefing.landing_zones):
+            yield "landing zones with no altitude_amsl_m are taken to be level with home"
+
+
+def origin_of(mission: Mission) -> Origin:
+    found = mission.home or next((step.place for step in mission.steps if step.place), None)
+    if found is None:
+        raise InputError("it has no home and no waypoint with a position; set its home")
+    return found
+
+
+def _flies(mission: Mission) -> bool:
+    """A rover's or a sub's mission never asks for a height above home."""
+    if mission.kind in (VehicleKind.ROVER, VehicleKind.SUB):
+        return False
+    return any(
+        step.verb is Verb.TAKEOFF or (step.height or 0) > 0
+        for step in mission.steps
+        if step.verb in PLACED
+    )

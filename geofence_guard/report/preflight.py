@@ -1,0 +1,114 @@
+"""The page for a preflight check."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from geofence_guard.contingency.legs import distinct, flown_along, points_at
+from geofence_guard.contingency.preflight import Preflight, Stretch
+from geofence_guard.contingency.returns import direct_paths
+from geofence_guard.planning.route import grow
+from geofence_guard.report.model import Mark, Plot, Report, Table, Track
+from geofence_guard.report.preflight_words import blocked_returns, headline, summary
+from geofence_guard.world.site import Floats
+
+PROFILE_POINTS = 400
+MOST_NUMBERS = 40
+"""With more items than this, their numbers would hide the map."""
+
+
+def preflight_report(name: str, result: Preflight) -> Report:
+    obstacles = result.evidence.obstacles
+    conflicts = [
+        (str(each.item), each.zone or "", each.message, _place(result, each.position))
+        for each in result.conflicts
+    ]
+    tables = [
+        Table("Conflicts", ("Item", "Zone", "What", "Where"), conflicts),
+        Table(
+            "Blocked direct returns", ("Item", "Out", "Why", "Instead"), [*blocked_returns(result)]
+        ),
+    ]
+    return Report(
+        title=f"Preflight check of {name}",
+        verdict=headline(result),
+        passed=result.go,
+        notes=[*summary(result), *(f"Warning: {warning}." for warning in result.warnings)],
+        fence=result.evidence.fence,
+        obstacles=[*map(grow, obstacles.shapes, obstacles.radii.clip(0.5))] if obstacles else [],
+        tracks=[*_tracks(result, result.flown)] if result.flown else [],
+        marks=[*_marks(result)],
+        plots=[*_plots(result, result.flown)] if result.flown else [],
+        tables=[table for table in tables if table.rows],
+    )
+
+
+def _place(result: Preflight, position: tuple[float, float, float]) -> str:
+    return "{:.6f}, {:.6f}, {:.0f} m AMSL".format(*result.on_globe(position))
+
+
+def _worst_paths(result: Preflight, flown: Stretch) -> dict[str, Floats]:
+    survey = flown.survey
+    departure = survey.samples.departures.only(np.array([survey.worst]))
+    paths = {"direct return": direct_paths(result.evidence, departure, result.home)[0]}
+    if way := survey.ways[survey.worst]:
+        paths[way.kind] = way.path
+    return {label: distinct(path) for label, path in paths.items()}
+
+
+def _tracks(result: Preflight, flown: Stretch) -> Iterator[Track]:
+    survey = flown.survey
+    states = np.where(survey.stranded, "blocked", np.where(survey.reasons, "detour", "ok"))
+    points = np.vstack([result.home.pad, survey.samples.departures.positions])[:, :2]
+    yield Track("route, by its way home", points, [states[0], *states.tolist()])
+    if survey.reasons.any():
+        for label, path in _worst_paths(result, flown).items():
+            yield Track(f"{label} from the worst point", path[:, :2])
+
+
+def _marks(result: Preflight) -> Iterator[Mark]:
+    yield Mark("home", *result.home.pad[:2])
+    for zone in result.landing_zones:
+        yield Mark(zone.name, *zone.pad[:2])
+    if result.flown:
+        samples = result.flown.survey.samples
+        places = samples.departures.positions[samples.at_item, :2].tolist()
+        numbered = dict(zip(samples.items[samples.at_item].tolist(), places, strict=True))
+        if len(numbered) <= MOST_NUMBERS:
+            yield from (Mark(str(item), *place) for item, place in numbered.items() if any(place))
+    for each in result.conflicts:
+        label = f"item {each.item}: {each.zone or each.reason.replace('_', ' ')}"
+        yield Mark(label, *each.position[:2], "breach")
+
+
+def _plots(result: Preflight, flown: Stretch) -> Iterator[Plot]:
+    survey, aircraft = flown.survey, result.evidence.aircraft
+    samples, worst = survey.samples, survey.worst
+    where = f"the worst point (item {samples.items[worst]})"
+    for label, path in _worst_paths(result, flown).items():
+        title = f"Heights on the {label} from {where}"
+        yield Plot(title, "distance, m", "height above sea level, m", _profile(result, path), {})
+    if aircraft.metered:
+        usable = samples.departures.usable_wh
+        lines = {"after the direct return": usable - survey.energy_wh, "where it is": usable}
+        if any(survey.ways):
+            cheapest = [way.energy_wh if way else np.nan for way in survey.ways]
+            lines["after another way home"] = usable - np.array(cheapest)
+        spare = usable[worst] - survey.energy_wh[worst]
+        amount = f": {spare:.1f} Wh after the direct return from {where}" * bool(np.isfinite(spare))
+        drawn = {k: (samples.flown, np.where(np.isinf(v), np.nan, v)) for k, v in lines.items()}
+        title = f"Energy margin{amount}"
+        yield Plot(title, "distance flown, m", "above the reserve, Wh", drawn, {"reserve": 0.0})
+
+
+def _profile(result: Preflight, path: Floats) -> dict[str, tuple[Floats, Floats]]:
+    flown = flown_along(path[:, :2])
+    lines = {"vehicle": (flown, path[:, 2] + result.amsl)}
+    if ground := result.evidence.ground:
+        marks = np.linspace(0, flown[-1], PROFILE_POINTS + 1)
+        points = points_at(marks, flown, path[:, :2])
+        tops = ground.extremes(points[:-1], points[1:])[1] + result.amsl
+        middles = (marks[:-1] + marks[1:]) / 2
+        lines["highest ground"] = middles, tops
+        lines["clearance"] = middles, tops + result.evidence.aircraft.min_terrain_clearance
+    return lines
