@@ -202,6 +202,15 @@ class Plane(ArduPilot):
     def low_throttle(self, times: Floats) -> tuple[Floats, float]:
         return self.series(times, self.throttle_limit), 0.2
 
+    def battery(self, t: float, pack: int, level: str) -> Rule:
+        rule = super().battery(t, pack, level)
+        if (volts := self.get(t, "FS_BATT_VOLTAGE")) is None:
+            return rule
+        # Early releases have no action to choose: any limit returns.
+        acts = volts or self.get(t, "FS_BATT_MAH")
+        response = Response.ACT if acts else Response.OFF
+        return Rule(response, rule.delay or 10.0, self.shown(t, "FS_BATT_VOLTAGE", "FS_BATT_MAH"))
+
     def fence(self, t: float) -> Rule:
         return super().fence(t)._replace(modes=("GUIDED",))
 

@@ -13,7 +13,7 @@ from geofence_guard.audit.judge import Judge
 from geofence_guard.audit.links import Links
 from geofence_guard.audit.policy import Policy, Response
 from geofence_guard.audit.px4 import Px4
-from geofence_guard.audit.radio import radio_episodes
+from geofence_guard.audit.spells import spell_episodes, throttle_episodes
 from geofence_guard.autopilot.modes import Firmware
 from geofence_guard.formats.logs.model import Cause, FlightLog
 from geofence_guard.world.fence import Fence
@@ -35,11 +35,12 @@ def audit_flight(
     audit = Audit(policy.log)
     links = Links(policy, tolerance)
     breaches = own_fence_episodes(policy, tolerance)
-    if zones is not None:
+    if (zones := zones or policy.zones) is not None:
         breaches += _check_track(audit, policy, zones, breaches, tolerance)
     episodes = [
         *links.episodes(),
-        *radio_episodes(policy, tolerance),
+        *spell_episodes(policy, tolerance),
+        *throttle_episodes(policy, tolerance),
         *battery_episodes(policy, tolerance),
         *breaches,
     ]

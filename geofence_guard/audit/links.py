@@ -11,6 +11,7 @@ from geofence_guard.formats.logs.model import Cause, Contact, Moment, Sender
 
 USUAL_TIMEOUT = 5.0
 """Only to pick out the gaps worth a look when the parameters are unknown."""
+JITTER = 0.05
 BEAT = 2.0
 """Seconds within which a working sender is heard, and a working log shows it."""
 
@@ -25,6 +26,12 @@ class Gap(NamedTuple):
     @property
     def length(self) -> float:
         return self.end - self.onset.seen
+
+    @property
+    def surely_silent(self) -> float:
+        """A log that samples once a second now and then skips one of a steady beat."""
+        skipped = self.length > BEAT - JITTER and self.end - self.silent_until > 1 - JITTER
+        return self.silent_until - self.onset.seen if skipped else self.length
 
 
 class Links:
@@ -53,7 +60,7 @@ class Links:
         onsets = {episode.onset.seen for episode in acted_on}
         return max(
             (
-                gap.length
+                gap.surely_silent
                 for gap in self.gaps
                 if gap.closed
                 and gap.length <= self._timeout(gap) + self._tolerance

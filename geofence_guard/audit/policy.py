@@ -10,6 +10,7 @@ import numpy as np
 from geofence_guard.formats.logs.model import FlightLog, Sender
 from geofence_guard.formats.logs.timeline import Timeline
 from geofence_guard.world.site import Floats
+from geofence_guard.world.zones import ZoneSet
 
 
 class Response(Enum):
@@ -55,6 +56,8 @@ class Policy:
 
     ground_station_id: tuple[str, ...] = ()
     """The parameter that says whose heartbeats count."""
+    zones: ZoneSet | None = None
+    """A fence that is judged whole, with its heights and times, like one that the user gives."""
 
     def __init__(self, log: FlightLog, overrides: Mapping[str, float]) -> None:
         self.log = log

@@ -23,6 +23,7 @@ def read_log(
     parameters: Mapping[str, float] | None = None,
     progress: Progress = unwatched,
     system: int | None = None,
+    namespace: str | None = None,
 ) -> Policy:
     """The log, under its own parameters with `parameters` laid over them."""
     with naming(path):
@@ -33,7 +34,7 @@ def read_log(
         if path.is_dir() or head.startswith(BAGS):
             from geofence_guard.audit.bags import read_bag
 
-            return read_bag(path, parameters or {}, progress)
+            return read_bag(path, parameters or {}, progress, namespace)
         return policy_for(_read(path, head, progress, system), parameters or {})
 
 

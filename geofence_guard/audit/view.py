@@ -71,7 +71,7 @@ def _cells(finding: Finding) -> list[str]:
     return [
         finding.cause.value,
         *("-" if t is None else f"{t:.2f} s" for t in times),
-        "-" if finding.lateness is None else f"{finding.lateness:+.2f} s",
+        "-" if finding.lateness is None else f"{round(finding.lateness, 2) + 0:+.2f} s",
         finding.action or "-",
         finding.verdict.value.replace("_", " "),
     ]

@@ -32,6 +32,7 @@ from geofence_guard.formats.parameters import read_parameters
     help=f"How far from due an action may come [{TOLERANCE}].",
 )
 @click.option("--system", type=int, metavar="ID", help="The vehicle, in a .tlog of several.")
+@click.option("--namespace", help="The vehicle, in a bag of several.")
 @fence_options
 @json_option
 @report_option
@@ -40,6 +41,7 @@ def audit(
     params: tuple[Path, ...],
     tolerance: str,
     system: int | None,
+    namespace: str | None,
     fences: Fences,
     as_json: bool,
     report: Path | None,
@@ -53,7 +55,7 @@ def audit(
     overrides = {name: value for path in params for name, value in read_parameters(path).items()}
     zones = fences.read() if fences.given else None
     with progress(f"Reading {log.name}") as done:
-        policy = read_log(log, overrides, done, system)
+        policy = read_log(log, overrides, done, system, namespace)
     result = audit_flight(policy, zones, seconds)
     if report:
         save_report(report, describe(result, f"Audit of {log.name}", fences.margin))

@@ -6,6 +6,7 @@ from geofence_guard.autopilot.settings import BridgeSettings
 from geofence_guard.bounding.settings import BoundingSettings
 from geofence_guard.contingency.settings import WayHomeSettings
 from geofence_guard.failsafe.settings import FailsafeSettings
+from geofence_guard.guard.recorder_settings import RecorderSettings
 from geofence_guard.guard.sim_settings import SimSettings
 from geofence_guard.leak.settings import LeakSettings
 from geofence_guard.planning.settings import PlannerSettings
@@ -23,6 +24,7 @@ GROUPS = (
     LeakSettings,
     BridgeSettings,
     SimSettings,
+    RecorderSettings,
 )
 
 

@@ -1,1 +1,5 @@
-"""Runs the guard over a recorded bag."""
+"""The guard's decisions over a recorded bag."""
+
+from geofence_guard.replay.replayer import replay
+
+__all__ = ["replay"]

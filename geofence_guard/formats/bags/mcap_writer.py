@@ -27,7 +27,7 @@ class BagWriter:
 
     def __init__(self, folder: Path, namespace: str, define: Callable[[str], str]) -> None:
         """`define` gives the definition of a message type, with those of the types it holds."""
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._namespace, self._define = folder, namespace.rstrip("/"), define
         self._file = (folder / "flight.mcap").open("xb", buffering=0)
         self._unwritten = bytearray(MAGIC)

@@ -89,6 +89,8 @@ class _Reader:
         elif (since_boot := row.get("T" if name == "GPS" else "TimeMS")) is not None:
             self.log.clock = "the log's start"
             self._set_time(since_boot / 1e3, -since_boot / 1e3)
+            if name == "GPS" and row["Status"] >= GPS_FIX:
+                self._follow_gps(since_boot / 1e3, row["Week"] * WEEK + row["TimeMS"] / 1e3)
         # Before 2015 many records had no time, and take that of the one before.
         self.handlers[name](row)
 
@@ -110,6 +112,13 @@ class _Reader:
             self._offset = first_offset
             self.log.start = since_boot + first_offset
         self.t = since_boot + self._offset
+
+    def _follow_gps(self, since_boot: float, gps_time: float) -> None:
+        """Early boards stop their clock while they calibrate, so log viewers go by GPS time."""
+        if self.log.epoch is None and math.isfinite(gps_time):
+            self.log.epoch = GPS_EPOCH + gps_time - self.t
+        elif self.log.epoch and 1 < (t := GPS_EPOCH + gps_time - self.log.epoch) - self.t < 3600:
+            self.t, self._offset = t, t - since_boot
 
     def _mode(self, row: Fields) -> None:
         logged = row.get("ModeNum", row["Mode"])

@@ -86,7 +86,9 @@ class BinaryRecords:
             if (layout := layouts[kind]) or kind == FORMAT_TYPE:
                 # A record that was cut off has the next one's start inside it, and none after it.
                 following = data[end : end + 2]
-                if end > len(data) or (following != HEAD and HEAD in data[at + 2 : end + 1]):
+                if end > len(data):
+                    return end
+                if following != HEAD and HEAD in data[at + 2 : end + 1]:
                     end = at + 1
                 elif layout:
                     records.append(layout.read(data, at))

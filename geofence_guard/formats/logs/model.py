@@ -63,11 +63,24 @@ class Step(NamedTuple):
     """The log gives a reason that is none of the causes, such as a pilot's switch."""
 
 
+class Spell(NamedTuple):
+    """A lost radio or a wet probe, in the few logs that show when one began."""
+
+    cause: Cause
+    what: str
+    """As in `The radio was lost`."""
+    onset: Moment
+    end: float
+    joystick: bool = False
+    """A joystick may not be the only control, so its silence need not call for an action."""
+
+
 class Sender(NamedTuple):
     """A source of the messages that keep a link alive. A DataFlash log knows only its port."""
 
     name: str
     system: int | None = None
+    component: int | None = None
     is_ground_station: bool = True
     identified: bool = True
     """False where the log only counts a port's packets, whoever sent them."""
@@ -118,10 +131,7 @@ class FlightLog:
     contacts: dict[Sender, list[Contact]] = field(default_factory=lambda: defaultdict(list))
     lists_all_senders: bool = False
     """Whether a sender that is absent from `contacts` was surely never heard."""
-    rc_losses: list[tuple[Moment, float]] = field(default_factory=list)
-    """The last good frame before each loss, and the first after it."""
-    stick_pauses: list[tuple[Moment, float]] = field(default_factory=list)
-    """Likewise for a joystick, which may not be the only control."""
+    spells: list[Spell] = field(default_factory=list)
     throttle: Samples = field(default_factory=lambda: Samples(2))
     """Pulse width, which some receivers drop when they lose the transmitter."""
     batteries: dict[int, Samples] = field(default_factory=lambda: defaultdict(lambda: Samples(5)))

@@ -26,7 +26,7 @@ class Telemetry:
     def on_sender(self, t: float, sender: Heartbeat) -> None:
         role = ROLES.get(sender.type, f"type {sender.type}")
         name = f"system {sender.system}, component {sender.component} ({role})"
-        known = Sender(name, sender.system, sender.type == GROUND_STATION)
+        known = Sender(name, sender.system, sender.component, sender.type == GROUND_STATION)
         self.log.contacts[known].append(Contact(t, t, t))
 
     def on_state(self, t: float, mode: Mode, armed: bool, status: int) -> None:

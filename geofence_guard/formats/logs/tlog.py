@@ -12,7 +12,7 @@ from geofence_guard.autopilot.items import Item
 from geofence_guard.autopilot.modes import Firmware, ModeTable, identify
 from geofence_guard.errors import InputError
 from geofence_guard.formats.logs.fixes import Fixes
-from geofence_guard.formats.logs.model import FlightLog, Moment
+from geofence_guard.formats.logs.model import Cause, FlightLog, Moment, Spell
 from geofence_guard.formats.logs.telemetry import Telemetry
 from geofence_guard.formats.logs.texts import read_text
 from geofence_guard.formats.logs.tlog_frames import messages
@@ -159,7 +159,8 @@ class _Reader:
 
     def _note_stick_pause(self, t: float) -> None:
         if self._sticks_at is not None and t - self._sticks_at > STICK_PAUSE:
-            self.log.stick_pauses.append((Moment.exactly(self._sticks_at), t))
+            what, onset = "The joystick was silent", Moment.exactly(self._sticks_at)
+            self.log.spells.append(Spell(Cause.RC_LOSS, what, onset, t, joystick=True))
 
     def _request(self, t: float, message: Message) -> None:
         if message.get_type() == "SET_MODE" or message.command in MODE_COMMANDS:

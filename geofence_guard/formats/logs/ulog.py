@@ -14,7 +14,7 @@ from pyulog import ULog
 from geofence_guard.autopilot.modes import KINDS, Firmware, table_for
 from geofence_guard.errors import InputError
 from geofence_guard.formats.logs.fixes import Fixes
-from geofence_guard.formats.logs.model import Alarm, Cause, Contact, FlightLog, Moment, Sender, Step
+from geofence_guard.formats.logs.model import Alarm, Cause, Contact, FlightLog, Moment, Sender, Spell, Step
 from geofence_guard.formats.mapped import Progress
 from geofence_guard.world.site import Floats
 from geofence_guard.world.state import VehicleKind
@@ -90,6 +90,7 @@ class _Reader:
         self._read_status()
         self._read_alarms()
         self._read_links()
+        self._read_radio()
         self._read_batteries()
         self._read_track()
         return log
@@ -141,22 +142,22 @@ class _Reader:
                     times[min(max(place + n, 0), len(times) - 1)] for n in (0, -1, 1)
                 )
                 log.contacts[Sender(f"port {number}")].append(Contact(t, before, after))
-        lost: float | None = None
-        good: float | None = None
-        for t, stamp, *bad in self._rows(
-            "input_rc", "timestamp_last_signal", "rc_lost", "rc_failsafe"
-        ):
+
+    def _read_radio(self) -> None:
+        log, lost, good = self.log, False, None
+        fields = "timestamp_last_signal", "rc_lost", "rc_failsafe"
+        for t, stamp, *bad in self._rows("input_rc", *fields):
             signal = float(self._seconds(stamp))
-            if any(bad) or t - signal > SHORTEST_RC_LOSS:
-                if lost is None and good is not None:
-                    # A receiver in failsafe goes on sending frames, so its last good one is unknown.
-                    seen, earliest = (signal, signal) if signal < t - 0.02 else (t, good)
-                    lost = t
-                    log.rc_losses.append((Moment(seen, earliest, seen), log.end))
-            else:
-                if lost is not None:
-                    log.rc_losses[-1] = log.rc_losses[-1][0], t
-                lost, good = None, signal
+            if not any(bad) and t - signal < SHORTEST_RC_LOSS:
+                if lost:
+                    log.spells[-1] = log.spells[-1]._replace(end=t)
+                lost, good = False, signal
+            elif not lost and good is not None:
+                # A receiver in failsafe goes on sending, so its last good frame is unknown.
+                stopped = t - signal >= SHORTEST_RC_LOSS
+                onset = Moment.exactly(signal) if stopped else Moment(t, good, t)
+                log.spells.append(Spell(Cause.RC_LOSS, "The radio was lost", onset, log.end))
+                lost = True
 
     def _read_batteries(self) -> None:
         fields = "voltage_v", "discharged_mah", "remaining", "warning", "connected"

@@ -1,4 +1,4 @@
-"""When the pilot's control was lost, in the few logs that show it."""
+"""When the pilot's control was lost or a probe was wet, in the few logs that show it."""
 
 from collections.abc import Iterator
 
@@ -9,23 +9,17 @@ from geofence_guard.audit.policy import Policy, Response, set_or
 from geofence_guard.formats.logs.model import Cause
 
 
-def radio_episodes(policy: Policy, tolerance: float) -> Iterator[Episode]:
-    log = policy.log
-    for onset, end in log.rc_losses:
-        rule = policy.radio(onset.seen)
-        due = onset.latest + (rule.delay or 0.0) + tolerance
-        sure = any(start < due < min(end, landed) for start, landed in flights(log))
-        what = f"The radio was lost for {end - onset.seen:.1f} s"
-        certainty = Certainty.SURE if sure else Certainty.HARMLESS
-        yield Episode(Cause.RC_LOSS, what, onset, end, rule, certainty)
-    for onset, end in log.stick_pauses:
-        what = f"The joystick was silent for {end - onset.seen:.1f} s"
-        rule = policy.joystick(onset.seen)
-        yield Episode(Cause.RC_LOSS, what, onset, end, rule, Certainty.HARMLESS)
-    yield from _low_throttle(policy, tolerance)
+def spell_episodes(policy: Policy, tolerance: float) -> Iterator[Episode]:
+    for cause, what, onset, end, joystick in policy.log.spells:
+        rule_at = policy.leak if cause is Cause.LEAK else policy.radio
+        rule = (policy.joystick if joystick else rule_at)(onset.seen)
+        due = onset.latest + (rule.delay or 0.0) + rule.slack + tolerance
+        outlasted = any(start < due < min(end, landed) for start, landed in flights(policy.log))
+        certainty = Certainty.SURE if outlasted and not joystick else Certainty.HARMLESS
+        yield Episode(cause, f"{what} for {end - onset.seen:.1f} s", onset, end, rule, certainty)
 
 
-def _low_throttle(policy: Policy, tolerance: float) -> Iterator[Episode]:
+def throttle_episodes(policy: Policy, tolerance: float) -> Iterator[Episode]:
     for rows in in_flight(policy.log, policy.log.throttle.table()):
         times, widths = rows.T
         limits, delay = policy.low_throttle(times)
