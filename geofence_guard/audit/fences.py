@@ -94,7 +94,9 @@ def _crossing(dip: Dip, rows: Floats, margins: Floats) -> Dip:
 
 def _episode(policy: Policy, what: str, dip: Dip, tolerance: float) -> Episode:
     rule = policy.fence(dip.onset.seen)
-    return Episode(Cause.FENCE, what, dip.onset, dip.end, rule, dip.certainty(rule.delay or 0.0, tolerance))
+    return Episode(
+        Cause.FENCE, what, dip.onset, dip.end, rule, dip.certainty(rule.delay or 0.0, tolerance)
+    )
 
 
 def _excused(log: FlightLog, episode: Episode, episodes: list[Episode]) -> Episode:

@@ -133,7 +133,9 @@ def _sync(bag: BagWriter) -> None:
 def _unused(folder: Path) -> Path:
     """A recorder that restarts must not write over the flight so far."""
     others = (folder.with_name(f"{folder.name}_{number}") for number in count(2))
-    return next(each for each in chain([folder], others) if not (each.exists() and any(each.iterdir())))
+    return next(
+        each for each in chain([folder], others) if not (each.exists() and any(each.iterdir()))
+    )
 
 
 class RecorderShell(Shell):

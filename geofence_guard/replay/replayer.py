@@ -69,7 +69,10 @@ class _Replay:
                 if topic is not AUTOPILOT_FENCE
             }
         listener = bus.listen(parameters)
-        self._components = [*start_guard(bus, parameters, zones).values(), *filter(None, [listener])]
+        self._components = [
+            *start_guard(bus, parameters, zones).values(),
+            *filter(None, [listener]),
+        ]
         self._feed = FenceFeed(bus, parameters)
         bus.subscribe(topics.ODOM, self._on_odom)
         bus.subscribe(PARAMETERS, self._on_parameters)

@@ -66,7 +66,9 @@ def _is_under(prefix: str, namespace: str | None) -> bool:
 
 
 def _prefixes(types: Mapping[str, str], ending: str, kind: str) -> set[str]:
-    return {name.removesuffix(ending) for name in types if name.endswith(ending) and types[name] == kind}
+    return {
+        name.removesuffix(ending) for name in types if name.endswith(ending) and types[name] == kind
+    }
 
 
 def _of_guard(types: Mapping[str, str], namespace: str) -> Routes:

@@ -26,6 +26,9 @@ FROM_THE_GUARD = (
 def probe_topic(name: str, message_type: str) -> tuple[str, Topic[float]] | None:
     """For a topic such as `leak/bow/raw`: its probe, and how to read it."""
     match name.split("/"):
-        case ["leak", probe, "raw"] if message_type in ("std_msgs/msg/Bool", "std_msgs/msg/Float32"):
+        case ["leak", probe, "raw"] if message_type in (
+            "std_msgs/msg/Bool",
+            "std_msgs/msg/Float32",
+        ):
             return probe, topics.leak_raw(probe, analog=message_type.endswith("Float32"))
     return None

@@ -81,6 +81,7 @@ class _Reader:
         self._ports: dict[Sender, tuple[float, float]] = {}
         self._fence_items: list[Item] = []
         self._arming_logged = False
+        self._only_gps_is_timed = True
         self._home_amsl = math.nan
 
     def take(self, name: str, row: Fields) -> None:
@@ -89,7 +90,8 @@ class _Reader:
         elif (since_boot := row.get("T" if name == "GPS" else "TimeMS")) is not None:
             self.log.clock = "the log's start"
             self._set_time(since_boot / 1e3, -since_boot / 1e3)
-            if name == "GPS" and row["Status"] >= GPS_FIX:
+            self._only_gps_is_timed &= name == "GPS"
+            if self._only_gps_is_timed and row["Status"] >= GPS_FIX:
                 self._follow_gps(since_boot / 1e3, row["Week"] * WEEK + row["TimeMS"] / 1e3)
         # Before 2015 many records had no time, and take that of the one before.
         self.handlers[name](row)
@@ -114,7 +116,7 @@ class _Reader:
         self.t = since_boot + self._offset
 
     def _follow_gps(self, since_boot: float, gps_time: float) -> None:
-        """Early boards stop their clock while they calibrate, so log viewers go by GPS time."""
+        """Log viewers go by GPS time in the earliest logs, and it can leap ahead of the board's."""
         if self.log.epoch is None and math.isfinite(gps_time):
             self.log.epoch = GPS_EPOCH + gps_time - self.t
         elif self.log.epoch and 1 < (t := GPS_EPOCH + gps_time - self.log.epoch) - self.t < 3600:

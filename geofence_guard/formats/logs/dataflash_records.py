@@ -22,8 +22,17 @@ LONGEST_RECORD = 255
 
 PACKINGS = {
     **{code: code for code in "bBhHiIqQfd"},
-    **{"c": "h", "C": "H", "e": "i", "E": "I", "L": "i", "M": "B", "g": "e"},
-    **{"n": "4s", "N": "16s", "Z": "64s", "a": "64s"},
+    "c": "h",
+    "C": "H",
+    "e": "i",
+    "E": "I",
+    "L": "i",
+    "M": "B",
+    "g": "e",
+    "n": "4s",
+    "N": "16s",
+    "Z": "64s",
+    "a": "64s",
 }
 TEXT_CODES = "nNZa"
 

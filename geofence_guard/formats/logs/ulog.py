@@ -5,6 +5,7 @@ import math
 import struct
 from collections.abc import Iterator
 from contextlib import redirect_stdout
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,34 @@ from pyulog import ULog
 from geofence_guard.autopilot.modes import KINDS, Firmware, table_for
 from geofence_guard.errors import InputError
 from geofence_guard.formats.logs.fixes import Fixes
-from geofence_guard.formats.logs.model import Alarm, Cause, Contact, FlightLog, Moment, Sender, Spell, Step
+from geofence_guard.formats.logs.model import (
+    Alarm,
+    Cause,
+    Contact,
+    FlightLog,
+    Moment,
+    Sender,
+    Spell,
+    Step,
+)
 from geofence_guard.formats.mapped import Progress
 from geofence_guard.world.site import Floats
 from geofence_guard.world.state import VehicleKind
 
 NAV_STATES = {
-    **{0: "MANUAL", 1: "ALTCTL", 2: "POSCTL", 3: "AUTO.MISSION", 4: "AUTO.LOITER"},
-    **{5: "AUTO.RTL", 10: "ACRO", 14: "OFFBOARD", 15: "STABILIZED", 17: "AUTO.TAKEOFF"},
-    **{18: "AUTO.LAND", 19: "AUTO.FOLLOW_TARGET", 20: "AUTO.PRECLAND"},
+    0: "MANUAL",
+    1: "ALTCTL",
+    2: "POSCTL",
+    3: "AUTO.MISSION",
+    4: "AUTO.LOITER",
+    5: "AUTO.RTL",
+    10: "ACRO",
+    14: "OFFBOARD",
+    15: "STABILIZED",
+    17: "AUTO.TAKEOFF",
+    18: "AUTO.LAND",
+    19: "AUTO.FOLLOW_TARGET",
+    20: "AUTO.PRECLAND",
     **dict.fromkeys((12, 13), "AUTO.LAND"),  # Descend and terminate.
 }
 ARMED = 2
@@ -66,9 +86,12 @@ class _Watched(io.FileIO):
 def read_ulog(path: Path, progress: Progress) -> FlightLog:
     try:
         # pyulog prints its complaints, which would spoil the JSON.
-        with io.BufferedReader(_Watched(path, progress), 2**18) as file:
-            with redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
-                return _Reader(ULog(file, TOPICS)).read()
+        with (
+            io.BufferedReader(_Watched(path, progress), 2**18) as file,
+            redirect_stdout(io.StringIO()),
+            np.errstate(all="ignore"),
+        ):
+            return _Reader(ULog(file, TOPICS)).read()
     except InputError:
         raise
     except DAMAGE as error:
@@ -128,7 +151,7 @@ class _Reader:
     def _read_alarms(self) -> None:
         for cause, places in FLAGS.items():
             rows = next(filter(None, (self._rows(*place) for place in places)), [])
-            for (before, was), (t, raised) in zip(rows, rows[1:], strict=False):
+            for (before, was), (t, raised) in pairwise(rows):
                 if raised and not was:
                     self.log.raise_alarm(Alarm(Moment(t, before, t), cause))
 
