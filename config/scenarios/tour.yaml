@@ -1,5 +1,5 @@
 # Full stick at the building, a goal behind two unmapped obstacles, then a lost ground link.
-duration: 150
+duration: 180
 fence: ../demo_site.yaml
 parameters: {margin: 2, max_speed: 15, cruise_speed: 5, clearance: 5}
 vehicle: {start: [100, 160, 20], wind: [3, 0]}

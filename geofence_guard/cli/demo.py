@@ -61,9 +61,10 @@ def demo(fences: Fences, as_json: bool, report: Path | None) -> None:
     if report:
         outlines = [each.outline for each in parse_scenario(stage.scenario()).obstacles]
         drawn = describe(show.flight, "geofence-guard demo", outlines)
-        outcome = f"Not shown: {'; '.join(missed)}" if missed else ", ".join(show.shown)
-        verdict = f"{drawn.verdict}. {outcome[0].upper()}{outcome[1:]}."
-        save_report(report, replace(drawn, verdict=verdict, passed=show.passed))
+        outcome = f"not shown: {', '.join(missed)}" if missed else "the guard did all it was asked"
+        seen = ", ".join(claim for claim, shown in show.shown.items() if shown)
+        verdict, notes = f"{drawn.verdict}; {outcome}", [f"Shown: {seen}.", *drawn.notes]
+        save_report(report, replace(drawn, verdict=verdict, passed=show.passed, notes=notes))
     if as_json:
         print_json({**show.flight.to_json(), "shown": show.shown})
     else:

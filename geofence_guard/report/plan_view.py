@@ -19,10 +19,11 @@ Item = TypeVar("Item")
 STATES = ("ok", "unknown", "detour", "margin", "blocked", "breach")
 """In rising severity. The worse is drawn on top, and is what survives thinning."""
 
-WIDTH, SHORTEST, TALLEST = 720, 400, 640
-LEAST_SPAN = 40.0
-FENCE_REACH = 4
-"""A zone widens the view only if it is within this many times the size of the flight."""
+WIDTH, SHORTEST, TALLEST = 720, 400, 560
+LEAST_SPAN = 20.0
+INCLUSION = Kind.INCLUSION.value
+INCLUSION_REACH, REACH = 4.0, 0.5
+"""A shape widens the view only if all of it is within this many times the size of the flight."""
 MOST_VERTICES, MOST_TRACK_POINTS, MOST_SHAPES = 30_000, 12_000, 2000
 LETTER_WIDTH, LINE_HEIGHT, LONGEST_LABEL = 6.6, 14, 32
 
@@ -47,7 +48,7 @@ class PlanView:
 
     def __init__(self, report: Report, bounds: Floats) -> None:
         centre = (bounds[:2] + bounds[2:]) / 2
-        across, along = np.maximum(bounds[2:] - bounds[:2], LEAST_SPAN) * 1.16
+        across, along = np.maximum(bounds[2:] - bounds[:2], LEAST_SPAN) * 1.2
         self.width, self.height = WIDTH, round(np.clip(WIDTH * along / across, SHORTEST, TALLEST))
         scale = max(across / self.width, along / self.height) / 2
         self.x = Axis(centre[0] - scale * WIDTH, centre[0] + scale * WIDTH, 0, WIDTH)
@@ -64,9 +65,9 @@ class PlanView:
         runs = [run for track in tracks for run in self._runs(track, share)]
         self.tracks = sorted(runs, key=lambda run: STATES.index(run.style))
         self.states = [s for s in STATES if any(run.style == s for run in runs or self.marks)]
-        zones = _zones(report)
-        self.areas = list(self._areas(zones + [("obstacle", "", o) for o in report.obstacles]))
-        self.enclosed = any(style == Kind.INCLUSION.value for style, _, _ in zones)
+        areas = _areas_of(report)
+        self.areas = list(self._areas(areas))
+        self.enclosed = any(style == INCLUSION for style, _, _ in areas)
         self.styles = sorted({area.style for area in self.areas}, reverse=True)
 
     def _pixels(self, points: Floats) -> Floats:
@@ -80,7 +81,7 @@ class PlanView:
         for mark in self._few(sorted(marks, key=lambda mark: -STATES.index(mark.state))):
             pixel = self._pixels(np.array([[mark.east, mark.north]], dtype=float))
             if np.isfinite(pixel).all():
-                self._label("mark", mark.label, pixel[0, 0], pixel[0, 1], (-10, 19))
+                self._label("mark", mark.label, pixel[0, 0], pixel[0, 1], (-10, 19, -25, 34))
                 yield Shape(mark.state, mark.label, polyline(pixel))
 
     def _runs(self, track: Track, most: int) -> Iterator[Shape]:
@@ -109,12 +110,12 @@ class PlanView:
         for index, outline in zip(shown, _thinned(drawn[shown]), strict=True):
             style, name, _ = areas[index]
             west, top, east, _ = outline.bounds
-            if style == Kind.INCLUSION.value:
+            if style == INCLUSION:
                 corner = shapely.shortest_line(outline, shapely.Point(west, top)).coords[0]
                 self._label(style, name, max(corner[0], 40) + 30, max(corner[1], 0), (18,))
             elif len(shown) < 200:
                 inside = outline.point_on_surface()
-                roomy = east - west > len(name) * LETTER_WIDTH
+                roomy = east - west > len(name) * LETTER_WIDTH + 10
                 self._label(
                     style, name, inside.x, inside.y if roomy else top, (4 if roomy else -5,)
                 )
@@ -128,7 +129,7 @@ class PlanView:
         x = min(max(x, half), self.width - half)
         for offset in offsets if text and len(self.labels) < 80 else ():
             if all(
-                abs(y + offset - other.y) > LINE_HEIGHT
+                abs(y + offset - other.y) >= LINE_HEIGHT
                 or abs(x - other.x) > half + len(other.text) * LETTER_WIDTH / 2 + 4
                 for other in self.labels
             ):
@@ -141,25 +142,27 @@ def lay_out(report: Report) -> PlanView | None:
     rows = [np.asarray(track.points, dtype=float).reshape(-1, 2) for track in report.tracks]
     points = np.vstack([*rows, np.reshape([mark[1:3] for mark in report.marks], (-1, 2))])
     points = points[np.isfinite(points).all(axis=1)]
-    areas = [area for _, _, area in _zones(report)] + list(report.obstacles)
-    boxes = shapely.bounds(np.array(areas, object)).reshape(-1, 4)
-    boxes = boxes[np.abs(boxes).max(axis=1) < 1e8]
+    areas = _areas_of(report)
+    boxes = shapely.bounds(np.array([area for _, _, area in areas], object)).reshape(-1, 4)
+    near = np.abs(boxes).max(axis=1) < 1e8
     if len(points):
         low, high = points.min(axis=0), points.max(axis=0)
-        size = max(LEAST_SPAN, *(high - low))
-        reach = size * (FENCE_REACH if size < 500 and len(boxes) < 50 else 0.5)
-        near = (boxes[:, :2] > low - reach).all(axis=1) & (boxes[:, 2:] < high + reach).all(axis=1)
-        boxes = np.vstack([boxes[near], np.r_[low, high]])
+        shares = [INCLUSION_REACH if style == INCLUSION else REACH for style, _, _ in areas]
+        reach = np.reshape(shares, (-1, 1)) * max(LEAST_SPAN, *(high - low))
+        near &= np.hstack([boxes[:, :2] > low - reach, boxes[:, 2:] < high + reach]).all(axis=1)
+        boxes, near = np.vstack([boxes, np.r_[low, high]]), np.r_[near, True]
+    boxes = boxes[near]
     if not len(boxes):
         return None
     return PlanView(report, np.r_[boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
 
 
-def _zones(report: Report) -> list[tuple[str, str, BaseGeometry]]:
-    if report.fence is None:
-        return []
-    placed = zip(report.fence.source.zones, report.fence.areas, strict=True)
-    return [(zone.kind.value, zone.name, area) for zone, area in placed]
+def _areas_of(report: Report) -> list[tuple[str, str, BaseGeometry]]:
+    """The style, name and outline of each zone and obstacle."""
+    fence = report.fence
+    placed = zip(fence.source.zones, fence.areas, strict=True) if fence else ()
+    zones = [(zone.kind.value, zone.name, area) for zone, area in placed]
+    return zones + [("obstacle", "", outline) for outline in report.obstacles]
 
 
 def _thinned(areas: NDArray[np.object_]) -> list[BaseGeometry]:

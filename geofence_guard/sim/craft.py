@@ -16,6 +16,7 @@ from geofence_guard.world.vectors import ZERO, Vec, add, from_euler, is_finite
 MODES = {VehicleKind.COPTER: COPTER, VehicleKind.SUB: SUB}
 
 COAST_TIME = 3.0
+TRIM_TIME = 8.0
 BRAKE_ACCELERATION = 7.5
 PILOT_SPEED, PILOT_ACCELERATION, PILOT_BRAKING = 12.5, 5.0, 2.5
 WAYPOINT_RADIUS = 2.0
@@ -52,6 +53,8 @@ class Craft:
         self.mission: tuple[Vec, ...] = ()
         self._guidance = Guidance(self.body, build.limits)
         self._settle()
+        if any(build.wind) and not self.landed:
+            self._trim()
         self.set_mode("GUIDED")
 
     @property
@@ -109,6 +112,14 @@ class Craft:
         if self.landed:
             self.body.place = place
         self._settle()
+
+    def _trim(self) -> None:
+        """Start as if it had long held its place in this wind."""
+        body = self.body
+        place, up = body.place, body.up
+        for _ in self._keep(STOP, TRIM_TIME):
+            pass
+        body.place, body.up, body.velocity, body.climb = place, up, 0j, 0.0
 
     def _settle(self) -> None:
         if self.is_sub:

@@ -76,7 +76,7 @@ class Demo:
         yield from self._wait(10.0, lambda: self._acted("leak"))
         self.shown[ANSWERED] = self._acted("gcs_loss")
         self.shown[CAUGHT] = self._acted("leak") and bool(self.flight.events_of("leak"))
-        yield from self._wait(0.3)
+        yield from self._wait(1.0)
 
     def _push_at_the_fence(self) -> Iterator[bool]:
         stage, flight = self._stage, self.flight

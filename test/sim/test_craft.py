@@ -39,7 +39,6 @@ def fly(craft, seconds, setpoint=None):
 def test_turns_match_ardupilot(name, wind, allowed):
     log = np.loadtxt(ROOT / f"test/data/turns/turns_{name}.csv", delimiter=",", skiprows=1)
     craft = copter(wind=(wind, 0), yaw=90)
-    fly(craft, 15)
     times, flown = np.arange(log[0, 0], log[-1, 0], STEP), []
     for _, east, north, _, _ in log[np.searchsorted(log[:, 0], times + 1e-6) - 1].tolist():
         flown.append(craft.body.velocity)
@@ -99,8 +98,7 @@ def test_drag_and_tilt_cap_the_speed(command, top):
 
 def test_hovers_in_wind_by_leaning_into_it():
     craft = copter(wind=(8, 0), yaw=40)
-    fly(craft, 20)
-    assert craft.position == pytest.approx((0, 0, 50), abs=0.1)
+    assert abs(fly(craft, 20) - (0, 0, 50)).max() < 0.05
     east, north, _ = rotate(craft.body.attitude, (0, 0, 1))
     assert east < -0.2 < north < 0.2
 
