@@ -81,7 +81,7 @@ class Forecast:
         self.error = capped(coming - self.target, 0.0 if self._wanted is None else LEASH)
         self.target = coming - self.error
 
-    def outlook(self, now: float, braking: float, period: float) -> Outlook:
+    def outlook(self, now: float, braking: float, period: float, stray: complex = 0j) -> Outlook:
         """`period` is the longest that the next setpoint may take to follow this one."""
         self._advance(now)
         response = self.response
@@ -90,6 +90,7 @@ class Forecast:
         if velocity and (ahead := -(self.error / velocity).real) > 0:
             velocity += velocity * ahead
         offset = (self._measured + velocity) * ((now - self._stamp + response.dead_time) / 2)
+        offset += stray
         stop = offset + response.stop(velocity, self.push, period, braking)
         return Outlook(velocity, offset + velocity * response.settling, stop)
 

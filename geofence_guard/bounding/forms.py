@@ -12,13 +12,15 @@ from geofence_guard.bounding.odometry import lean_push
 from geofence_guard.bounding.plane import capped
 from geofence_guard.bounding.thrust import ThrustMap, climb_rate
 from geofence_guard.world.setpoints import Frame, Setpoint
-from geofence_guard.world.vectors import GRAVITY, ZERO, Vec, add, is_finite, subtract, yaw_of
+from geofence_guard.world.vectors import ZERO, Vec, add, is_finite, subtract, yaw_of
 
 OPEN_LOOP = 0.6
 """Seconds for which the autopilot keeps up an acceleration after being told a velocity."""
 CALM = 1.0
 """Seconds for which a form must be safe before it is used again. Each change of form restarts
 the autopilot's controller."""
+STEADY = 0.7
+"""The m/s² above which the change back waits, since the autopilot would keep that lean."""
 NEGLIGIBLE = 0.1
 """The m/s by which a position target's approach may differ from the safe one."""
 TILT = "the tilt limit"
@@ -123,7 +125,7 @@ class Forms:
         limiter, thrust = self._limiter, min(max(setpoint.thrust or 0.0, 0.0), 1.0)
         vehicle, odometry = limiter.vehicle, limiter.odometry
         lean = lean_push(setpoint.attitude)
-        most = GRAVITY * math.tan(math.radians(vehicle.max_tilt + 0.5))
+        most = 1.02 * vehicle.full_lean
         push, unsafe = capped(lean, most) + odometry.drift, TILT if abs(lean) > most else ""
         if vehicle.thrust_is_climb_rate:
             return self._open_loop(now, setpoint, push, climb_rate(thrust, vehicle), unsafe)
@@ -183,6 +185,8 @@ class Forms:
     def _replaced(self, now: float, cause: str) -> bool:
         if cause:
             self._replaced_until, self._replaced_for = now + CALM, cause
+        elif now < self._replaced_until and abs(self._limiter.odometry.push) > STEADY:
+            self._replaced_until = max(self._replaced_until, now + CALM / 2)
         if replaced := now < self._replaced_until:
             self._limiter.cause = self._replaced_for
         return replaced

@@ -10,6 +10,7 @@ from geofence_guard.bounding.plane import capped
 from geofence_guard.bounding.settings import BoundingSettings
 from geofence_guard.bounding.space import Survey, Sweep, box_fence
 from geofence_guard.bounding.steering import Manner, limit_climb
+from geofence_guard.bounding.strain import Strain
 from geofence_guard.world import stopping
 from geofence_guard.world.fence import Fence
 from geofence_guard.world.fence_settings import FenceSettings
@@ -49,7 +50,7 @@ class Scene:
 class Limiter:
     def __init__(self, parameters: Parameters, scene: Scene) -> None:
         self.scene, self.odometry, self.brakes = scene, Odometry(), BrakingWatch()
-        vehicle = parameters[VehicleSettings]
+        self.strain, vehicle = Strain(), parameters[VehicleSettings]
         self.across = Forecast(stopping.horizontal(vehicle))
         self.upward = Forecast(stopping.vertical(vehicle))
         self.cause = ""
@@ -102,6 +103,7 @@ class Limiter:
             self.brakes.watch(now, odometry.velocity, across)
         else:
             self.brakes.restart(now, odometry.velocity, across)
+        self.strain.update(odometry, across.error, self.vehicle.full_lean, steering=self.steering)
         doubt = 2 * motion.uncertainty - TOLERATED
         self._radius = self.margin + (doubt if 0 < doubt < math.inf else 0.0)
         self._looked = math.nan
@@ -130,7 +132,7 @@ class Limiter:
             self._looked = now
             braking = self.across.response.acceleration * self.brakes.strength
             self._outlooks = (
-                self.across.outlook(now, braking, PERIOD),
+                self.across.outlook(now, braking, PERIOD, self.strain.carry),
                 self.upward.outlook(now, self.upward.response.acceleration, PERIOD),
             )
         return self._outlooks
@@ -145,21 +147,24 @@ class Limiter:
         fastest = max(abs(level), abs(look.velocity) + manner.step)
         reach = max(abs(look.committed) + manner.easing.distance(fastest), abs(look.stop))
         tip = rise.committed.real + math.copysign(climbing.easing.distance(abs(climb)), climb)
-        survey = self.survey(reach, tip, look.stop, rise.stop.real)
+        survey = self.survey(reach, tip, look.stop, rise.stop.real, self.strain.berth)
         place, up = self.odometry.place, self.odometry.up
 
-        safe_climb = climb
+        around, safe, safe_climb = survey.around, level, climb
+        if around and self.strain.berth and (spare := around.spare(level, look)) < 1:
+            # Only flying slower, and sinking slower, frees lean with which to keep off the wall.
+            safe = capped(level, abs(self.odometry.velocity) * spare)
+            safe_climb = max(climb, min(self.odometry.climb, 0.0) * spare)
         if self.vehicle.vehicle is not VehicleKind.ROVER:
             below, above = up - survey.floor - self.margin, survey.ceiling - up - self.margin
-            safe_climb = limit_climb(climb, below, above, rise, climbing)
+            safe_climb = limit_climb(safe_climb, below, above, rise, climbing)
         if safe_climb != climb:
             height = survey.ceiling if safe_climb < climb else survey.floor
             self.cause, self.touched = HEIGHT, (place.real, place.imag, height)
 
-        safe = level
         if blind := self.scene.blind or (UNLOCATED if survey.walled and not self.located else ""):
             safe, self.cause = 0j, blind if level else self.cause
-        elif (around := survey.around) and (safe := around.steer(level, look, manner)) != level:
+        elif around and (safe := around.steer(safe, look, manner)) != level:
             self.cause, self.touched = FENCE, (around.touched.real, around.touched.imag, up)
         if safe == level and safe_climb == climb:
             return bounded
@@ -186,12 +191,14 @@ class Limiter:
             level = clipped
         return level.real, level.imag, height
 
-    def survey(self, reach: float, rise: float, stop: complex, stop_rise: float) -> Survey:
+    def survey(
+        self, reach: float, rise: float, stop: complex, stop_rise: float, berth: float = 0.0
+    ) -> Survey:
         """What bounds a move of up to `reach` across and `rise` up, and the shortest stop."""
         place, up = self.odometry.place, self.odometry.up
         lowest, highest = up + min(0.0, rise, stop_rise), up + max(0.0, rise, stop_rise)
         sweep = Sweep(place, up, reach, lowest, highest, stop, up + stop_rise)
-        survey = Survey(sweep, self.margin, self._radius, CUSHION)
+        survey = Survey(sweep, self.margin, self._radius + berth, CUSHION)
         sub = self.vehicle.vehicle is VehicleKind.SUB
         usable = (-math.inf, 0.0) if sub else (self._ground + LOW, math.inf)
         inside = True

@@ -4,7 +4,7 @@ import math
 
 from geofence_guard.bounding.plane import capped
 from geofence_guard.world.state import Motion
-from geofence_guard.world.vectors import GRAVITY, rotate
+from geofence_guard.world.vectors import GRAVITY, Quaternion, rotate
 
 CLOCK_SLACK = 0.1
 """Seconds by which a stamp may lie in the future, as MAVROS's do after time sync."""
@@ -25,6 +25,10 @@ class Odometry:
         self.up = self.climb = 0.0
         self.push, self.lift = 0j, 0.0
         """The measured acceleration, across and up."""
+        self.lean = 0j
+        """The acceleration that the attitude gives."""
+        self.elapsed = math.inf
+        """Seconds between the last two samples."""
         self.drift = 0j
         """The part of `push` that the lean does not explain: drag and wind."""
         self._fault = "no odometry yet"
@@ -54,7 +58,7 @@ class Odometry:
     def _follow(self, motion: Motion, elapsed: float) -> None:
         east, north, up = motion.position
         place, velocity = complex(east, north), complex(*motion.velocity[:2])
-        climb = motion.velocity[2]
+        climb, self.lean, self.elapsed = motion.velocity[2], lean_push(motion.attitude), elapsed
         if elapsed > SMOOTHING:
             self.place, self.up, self.push, self.lift = place, up, 0j, 0.0
         else:
@@ -69,12 +73,12 @@ class Odometry:
             change, span = velocity - self.velocity, PUSH_SMOOTHING + elapsed
             self.push += (change - self.push * elapsed) / span
             self.lift += (climb - self.climb - self.lift * elapsed) / span
-            unexplained = change - (lean_push(motion.attitude) + self.drift) * elapsed
+            unexplained = change - (self.lean + self.drift) * elapsed
             self.drift += unexplained / (DRIFT_SMOOTHING + elapsed)
         self.velocity, self.climb = velocity, climb
 
 
-def lean_push(attitude: tuple[float, float, float, float]) -> complex:
+def lean_push(attitude: Quaternion) -> complex:
     """The acceleration that a lean gives a copter that holds its height."""
     east, north, up = rotate(attitude, (0.0, 0.0, 1.0))
     return complex(east, north) * (GRAVITY / max(up, 0.05))

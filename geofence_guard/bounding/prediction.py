@@ -9,7 +9,7 @@ from geofence_guard.bounding.plane import dot, nearest_on
 from geofence_guard.world import stopping
 from geofence_guard.world.fence import Fence
 from geofence_guard.world.state import Control, VehicleKind
-from geofence_guard.world.vectors import GRAVITY, Vec, add, subtract
+from geofence_guard.world.vectors import Vec, add, subtract
 
 WATCHED = (Control.PILOT, Control.MISSION, Control.UNKNOWN)
 DECIDING = 3 * PERIOD
@@ -56,7 +56,7 @@ class Prediction:
         vehicle, odometry = limiter.vehicle, limiter.odometry
         hold = stopping.hold(vehicle)
         wait = hold.dead_time + DECIDING
-        braking = min(hold.acceleration, _full_lean(limiter)) * limiter.brakes.strength
+        braking = min(hold.acceleration, vehicle.full_lean) * limiter.brakes.strength
         upward = hold if vehicle.vehicle is VehicleKind.COPTER else limiter.upward.response
         # Slowing down is not counted on: the pilot can let go of that as fast as the hold begins.
         push = odometry.push if dot(odometry.push, odometry.velocity) > 0 else odometry.push / 2
@@ -72,7 +72,7 @@ class Prediction:
         limiter, mission = self._limiter, self.mission
         place, velocity = limiter.odometry.place, limiter.odometry.velocity
         # Whatever the mission says, it must still be possible to stop short of the line.
-        least = velocity * (abs(velocity) / (2 * _full_lean(limiter)))
+        least = velocity * (abs(velocity) / (2 * limiter.vehicle.full_lean))
         if not self._clear([here, add(here, (least.real, least.imag, 0.0))], 0.0):
             return False
         for index, end in enumerate(mission):
@@ -104,10 +104,6 @@ def name_at(fences: Sequence[Fence], point: Vec) -> str:
 
 def _kept(clearance: float, margin: float) -> float:
     return min(margin, clearance) - min(DEEPER, min(margin, clearance) / 4)
-
-
-def _full_lean(limiter: Limiter) -> float:
-    return GRAVITY * math.tan(math.radians(limiter.vehicle.max_tilt))
 
 
 def _first_metres(points: Sequence[Vec], length: float) -> Iterator[Vec]:

@@ -18,6 +18,7 @@ GRAZE = 0.02
 """Metres by which a path may dip below its clearance, so that it can run along a wall."""
 HELPS = 0.05
 """The m/s at which a command counts as leaving the margin."""
+SHED, CLOSING = 0.6, 0.4
 URGENCY = 2.0
 """Metres of room given up for each metre by which a stop would already overrun."""
 
@@ -80,6 +81,15 @@ class Surroundings:
     def come_in(self, point: complex, inward: complex) -> None:
         """The place is outside, and `point` is on the way in."""
         self._keep_from(point, -inward)
+
+    def spare(self, wanted: complex, look: Outlook) -> float:
+        """From 1, while a stop is clear, to 0 when it overruns by SHED metres."""
+        self._meet(look.stop, look.stop)
+        overruns = [
+            min(dot(look.stop, normal) - gap, dot(look.stop, normal) * SHED / CLOSING)
+            for normal, gap in self.sides
+        ]
+        return min(max(1 - max(overruns, default=0.0) / SHED, 0.0), 1.0)
 
     def steer(self, wanted: complex, look: Outlook, manner: Manner) -> complex:
         velocity, committed, stop = look

@@ -1,9 +1,12 @@
 """What the vehicle can do. The defaults are ArduCopter's; the bridge reports the real ones."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 from geofence_guard.world.settings import setting
 from geofence_guard.world.state import VehicleKind
+from geofence_guard.world.vectors import GRAVITY
 
 
 @dataclass(frozen=True)
@@ -32,3 +35,8 @@ class VehicleSettings:
     return_altitude: float = setting(
         15.0, "Least height of its return, metres above home.", 0, 8000
     )
+
+    @cached_property
+    def full_lean(self) -> float:
+        """The horizontal acceleration at `max_tilt`, m/s²."""
+        return GRAVITY * math.tan(math.radians(self.max_tilt))
