@@ -31,9 +31,17 @@ class Inbox:
         self._waited_on: list[Any] = []
 
     def add(
-        self, kind: type, name: str, qos: QoSProfile, receive: Callable[[Message], None]
+        self,
+        kind: type,
+        name: str,
+        qos: QoSProfile,
+        receive: Callable[[Message], None],
+        *,
+        raw: bool = False,
     ) -> None:
-        each = self._node.create_subscription(kind, name, receive, qos, callback_group=self._group)
+        each = self._node.create_subscription(
+            kind, name, receive, qos, callback_group=self._group, raw=raw
+        )
         self._subscriptions[each.handle.pointer] = each
 
     def deliver(self, timeout: float) -> None:
@@ -51,5 +59,5 @@ class Inbox:
         wait_set.wait(int(max(timeout, 0.0) * 1e9))
         for pointer in wait_set.get_ready_entities("subscription"):
             subscription = self._subscriptions[pointer]
-            if taken := subscription.handle.take_message(subscription.msg_type, False):
+            if taken := subscription.handle.take_message(subscription.msg_type, subscription.raw):
                 subscription.callback(taken[0])

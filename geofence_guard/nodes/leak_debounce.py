@@ -16,6 +16,7 @@ from geofence_guard.wiring.component import Component
 from geofence_guard.wiring.topic import Topic
 
 RAW = re.compile(r"leak/(\w+)/raw")
+ECHO_PERIOD = 0.1
 
 
 class LeakShell(Shell):
@@ -25,8 +26,10 @@ class LeakShell(Shell):
 
     def __init__(self, node: Node, kind: type[Component]) -> None:
         self._awaited: dict[str, Callable[[float, Any], None]] = {}
+        self._echoed: dict[str, tuple[float, bool]] = {}
         super().__init__(node, kind)
         if pins := self.component.parameters[LeakSettings].pins:
+            self._awaited = {k: v for k, v in self._awaited.items() if k not in pins}
             sample = Pins(pins).sample_forever
             threading.Thread(target=sample, args=(self._on_pin,), daemon=True).start()
 
@@ -47,7 +50,15 @@ class LeakShell(Shell):
                     super().subscribe(topics.leak_raw(match[1], analog=analog), receive)
 
     def _on_pin(self, high: bool, probe: str) -> None:
-        self.call(self.component.sample, high, probe)
+        self.call(self._take_pin, high, probe)
+
+    def _take_pin(self, now: float, high: bool, probe: str) -> None:
+        self.component.sample(now, high, probe)
+        # On a topic too, for people and for bags.
+        due, level = self._echoed.get(probe, (now, high))
+        if now >= due or high != level:
+            self._echoed[probe] = (now + ECHO_PERIOD, high)
+            self.publish(topics.leak_raw(probe), high)
 
 
 def main() -> None:
