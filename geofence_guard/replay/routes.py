@@ -84,8 +84,8 @@ def _of_stack(types: Mapping[str, str], namespace: str) -> Routes:
         routes.add(topic)
     found = (bag_topics.probe_topic(n.removeprefix(f"{namespace}/"), types[n]) for n in types)
     probes = dict(filter(None, found))
-    for topic in probes.values():
-        routes.add(topic)
+    for raw in probes.values():
+        routes.add(raw)
     routes.settings["leak_probes"] = sorted(probes)
     return routes
 

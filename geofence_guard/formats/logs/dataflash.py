@@ -123,7 +123,7 @@ class _Reader:
             self.t, self._offset = t, t - since_boot
 
     def _mode(self, row: Fields) -> None:
-        logged = row.get("ModeNum", row["Mode"])
+        logged = row["ModeNum" if "ModeNum" in row else "Mode"]
         mode = self.log.table.find(
             logged.upper().replace("ALTHOLD", "ALT_HOLD")
             if isinstance(logged, str)
@@ -173,7 +173,7 @@ class _Reader:
     def _battery(self, row: Fields) -> None:
         volts = row["Volt"] / (1 if "TimeUS" in row else 100)
         resting, used = row.get("VoltR", volts), row.get("CurrTot", math.nan)
-        pack = int(row.get("Inst", row.get("Instance", 0)))
+        pack = int(row.get("Inst") or row.get("Instance", 0))
         self.log.batteries[pack].add(_numbers(self.t, volts, resting, used, math.nan))
 
     def _origin(self, row: Fields) -> None:

@@ -123,11 +123,12 @@ class TextRecords:
         self.damaged = 0
 
     def __iter__(self) -> Iterator[Record]:
-        size, layouts = self._path.stat().st_size, {}
+        size, read, layouts = self._path.stat().st_size, 0, {}
         with self._path.open(encoding="utf-8-sig", errors="replace") as file:
             for number, line in enumerate(file):
+                read += len(line)
                 if not number % 2**14:
-                    self._progress(file.buffer.tell() / size)
+                    self._progress(read / size)
                 name, _, rest = line.partition(",")
                 if (name := name.strip()) == "FMT":
                     words = [word for word in map(str.strip, rest.split(",")) if word]
