@@ -1,5 +1,6 @@
 """Pairs each episode with the reaction to it, and gives the verdict."""
 
+import math
 from collections.abc import Callable, Iterator
 
 from geofence_guard.audit.episodes import Certainty, Episode
@@ -33,6 +34,7 @@ class Judge:
         self._pair(Certainty.HARMLESS, tolerance, _names_cause)
         self._pair(Certainty.DOUBTFUL, REACH, _names_cause)
         self._pair(Certainty.DOUBTFUL, tolerance, _could_answer)
+        self._pair(Certainty.HARMLESS, tolerance, self._on_cue)
         for episode, reaction in self.answered.items():
             self._follow_up(episode, reaction)
 
@@ -61,6 +63,12 @@ class Judge:
             if fitting := [each for each in self._within(episode, reach) if fits(episode, each)]:
                 self.answered[episode] = min(fitting, key=lambda each: abs(each.when.seen - due))
                 self.unclaimed.remove(self.answered[episode])
+
+    def _on_cue(self, episode: Episode, reaction: Reaction) -> bool:
+        """An episode may end, as by a disarm, within the tolerance of its action."""
+        due = episode.onset.seen + (episode.rule.delay or math.inf)
+        near = reaction.when.earliest - self._tolerance <= due <= reaction.when.seen
+        return near and due <= episode.end and _could_answer(episode, reaction)
 
     def _follow_up(self, episode: Episode, reaction: Reaction) -> None:
         """Take in a step that came long after its alarm, and an alarm that was raised again."""

@@ -141,7 +141,6 @@ class ULog:
 
     START = 10_000_000
 
-
     def __init__(self, end, parameters, states=None):
         self.parameters, self.topics = parameters, {}
         states = states or {0: 2}

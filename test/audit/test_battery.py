@@ -39,7 +39,9 @@ def test_noise_at_the_limit_is_not_called_a_miss(audit):
 
 
 def test_each_level_fires_once(audit):
-    log = DataFlash(90, BOTH).battery(lambda t: 12 if t < 20 or 35 < t < 38 else 10.6 if t < 60 else 10)
+    log = DataFlash(90, BOTH).battery(
+        lambda t: 12 if t < 20 or 35 < t < 38 else 10.6 if t < 60 else 10
+    )
     log.failsafe(30.1, 6, RTL, 4).failsafe(70.1, 6, LAND, 4)
     assert audit(log).verdicts == [("battery", "on_time")] * 2
 

@@ -82,7 +82,10 @@ def test_a_flight_with_none_of_these_failsafes_has_no_finding(audit, shared, nam
 def test_a_mavros_bag_shows_the_autopilots_failsafes(audit, shared, logs):
     given = "--params", logs / "a_gcs_loss.param"
     lost = audit(shared / "mavros/gcs_loss", *given)
-    assert (lost.only["verdict"], lost.only["late_by_s"]) == ("on_time", pytest.approx(0.03, abs=0.02))
+    assert (lost.only["verdict"], lost.only["late_by_s"]) == (
+        "on_time",
+        pytest.approx(0.03, abs=0.02),
+    )
     assert lost["largest_harmless_gap_s"] == pytest.approx(2.3, abs=0.02)
     breached = audit(shared / "mavros/guided_breach").only
     assert (breached["cause"], breached["verdict"]) == ("fence", "disabled")

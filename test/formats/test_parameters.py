@@ -51,5 +51,7 @@ def test_public_files_agree_with_their_facts(shared):
 
 def test_a_ros_parameter_file_gives_dotted_names(tmp_path):
     path = tmp_path / "copter.yaml"
-    path.write_text("/**:\n  ros__parameters: {use_sim_time: true, failsafe: {leak: {action: warn}}}")
+    path.write_text(
+        "/**:\n  ros__parameters: {use_sim_time: true, failsafe: {leak: {action: warn}}}"
+    )
     assert read_ros_parameters(path) == {"failsafe.leak.action": "warn"}

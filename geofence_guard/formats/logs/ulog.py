@@ -2,7 +2,6 @@
 
 import io
 import math
-import struct
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from itertools import pairwise
@@ -68,7 +67,6 @@ TOPICS = [
     *("telemetry_status", "home_position", "vehicle_global_position"),
 ]
 SHORTEST_RC_LOSS = 0.1
-DAMAGE = (LookupError, TypeError, ValueError, OSError, RuntimeError, struct.error)
 
 
 class _Watched(io.FileIO):
@@ -84,18 +82,13 @@ class _Watched(io.FileIO):
 
 
 def read_ulog(path: Path, progress: Progress) -> FlightLog:
-    try:
-        # pyulog prints its complaints, which would spoil the JSON.
-        with (
-            io.BufferedReader(_Watched(path, progress), 2**18) as file,
-            redirect_stdout(io.StringIO()),
-            np.errstate(all="ignore"),
-        ):
-            return _Reader(ULog(file, TOPICS)).read()
-    except InputError:
-        raise
-    except DAMAGE as error:
-        raise InputError(f"the ULog is damaged ({error!r}); download it again") from error
+    # pyulog prints its complaints, which would spoil the JSON.
+    with io.BufferedReader(_Watched(path, progress), 2**18) as file, redirect_stdout(io.StringIO()):
+        try:
+            ulog = ULog(file, TOPICS)
+        except Exception as error:  # It lets out whatever a bad byte causes.
+            raise InputError(f"the ULog is damaged ({error}); download it again") from error
+    return _Reader(ulog).read()
 
 
 class _Reader:
@@ -107,7 +100,8 @@ class _Reader:
         log, ulog = self.log, self._ulog
         initial = [(0, *each) for each in ulog.initial_parameters.items()]
         for stamp, name, value in initial + ulog.changed_parameters:
-            log.set_parameter(float(self._seconds(stamp)), name, float(value))
+            if isinstance(value, int | float):
+                log.set_parameter(float(self._seconds(stamp)), name, value)
         if ulog.file_corruption:
             log.notes.append("Damaged parts of the log were skipped.")
         self._read_status()
@@ -125,7 +119,7 @@ class _Reader:
     def _series(self, topic: str, *fields: str) -> Iterator[tuple[int, list[list[Any]]]]:
         """Each instance of a topic that has the fields: its number, its times and its columns."""
         for each in self._ulog.data_list:
-            if each.name == topic and each.data.keys() >= set(fields):
+            if each.name == topic and each.data.keys() >= {"timestamp", *fields}:
                 columns = [self._seconds(each.data["timestamp"]), *map(each.data.get, fields)]
                 yield each.multi_id, [column.tolist() for column in columns]
 

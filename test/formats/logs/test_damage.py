@@ -19,7 +19,9 @@ def onboard():
 SAVERS = {
     "bin": lambda folder: onboard().fly(lambda t: (t, t, t)).battery(lambda t: 12).save(folder),
     "log": lambda folder: onboard().fly(lambda t: (t, t, t)).save(folder, ".log"),
-    "tlog": lambda folder: Tlog(20, modes={0: GUIDED, 15.2: RTL}).beats(every(1, 0, 10)).save(folder),
+    "tlog": lambda folder: (
+        Tlog(20, modes={0: GUIDED, 15.2: RTL}).beats(every(1, 0, 10)).save(folder)
+    ),
     "ulg": lambda folder: ULog(20, {"NAV_DLL_ACT": 2}).flag("gcs_connection_lost", 9).save(folder),
 }
 
