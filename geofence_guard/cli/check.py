@@ -22,12 +22,15 @@ from geofence_guard.formats.missions import read_mission
 from geofence_guard.formats.places import read_landing_zones, read_obstacles
 from geofence_guard.formats.terrain import read_terrain
 from geofence_guard.formats.vehicle import read_vehicle
+from geofence_guard.world.placing import nearby, refuse_swapped
 from geofence_guard.world.site import Origin
 from geofence_guard.world.zones import ZoneSet
 
 FARTHEST = 2_000_000.0
 """Metres from home beyond which a position is a mistake."""
 NEARBY = 50_000.0
+AFIELD = 10
+"""A way round stays within this many times the distance to the farthest item."""
 STRONGEST_WIND = 100.0
 
 
@@ -109,7 +112,9 @@ def _zones(path: Path, own: ZoneSet, fences: Fences, home: Origin, reach: float)
         own, rally_points=tuple(p for p in own.rally_points if p not in given.rally_points)
     )
     zones = joined([(path, own), (Path("given"), given)])
-    return replace(zones, union=given.union)
+    with naming(path):
+        refuse_swapped(zones, home, "home")
+    return replace(nearby(zones, home, AFIELD * reach + NEARBY), union=given.union)
 
 
 def _reach(mission: Mission, home: Origin) -> float:

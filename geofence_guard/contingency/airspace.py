@@ -3,6 +3,7 @@
 It is only a guide: every route found in it is judged like any other path.
 """
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +18,14 @@ from geofence_guard.world.vectors import Vec
 
 ROOM = 0.05
 """Metres that a way round keeps beyond each margin and clearance."""
-BLOCKS_ACROSS = 100
+DETAIL = 1 / 1500
+STUB = 1 / 20
+"""Shares of the box's side: the error of a simplified outline, and how far from the free area a
+route may start."""
+FEW_VERTICES = 60
+OCTAGON = 1.21
+"""Makes up for what the chords of a coarse buffer cut off."""
+BLOCKS_ACROSS = 90
 SMOOTHING = 0.75
 """Blocks by which the stepped outline of high ground is straightened."""
 
@@ -26,12 +34,24 @@ class Airspace:
     """A box round a pad and the places that want a way to it."""
 
     def __init__(
-        self, evidence: Evidence, pad: Vec, places: Floats, beyond: float, span: tuple[float, float]
+        self,
+        evidence: Evidence,
+        pad: Vec,
+        places: Floats,
+        beyond: float,
+        span: tuple[float, float],
+        *,
+        exact: bool,
     ) -> None:
-        """`span` is the seconds into the flight between which the ways are flown."""
+        """`span` is the seconds into the flight between which the ways are flown.
+
+        Unless it is `exact`, outlines are simplified outward, which makes for fewer bends.
+        """
         self._evidence, self._pad = evidence, pad
         corners = np.vstack([places, pad])[:, :2]
         self._box = shapely.box(*(corners.min(axis=0) - beyond), *(corners.max(axis=0) + beyond))
+        west, south, east, north = self._box.bounds
+        self._size, self._exact = max(east - west, north - south), exact
         self._fence = evidence.fence_at(*span) if evidence.fence else None
 
     def bends(self, places: Floats, up: float, *, over_ground: bool = False) -> list[list[Point]]:
@@ -47,7 +67,8 @@ class Airspace:
         found = []
         for east, north, _ in places.tolist():
             start = room.nearest((east, north))
-            route = room.route(start, goal) or []
+            shut_in = math.dist(start, (east, north)) > self._evidence.margin + STUB * self._size
+            route = [] if shut_in else room.route(start, goal) or []
             found.append([each for each in route if each not in ((east, north), self._pad[:2])])
         return found
 
@@ -56,17 +77,27 @@ class Airspace:
         if self._fence:
             margin = evidence.margin
             allowed = self._fence.region(up - margin, up + margin, self._pad).area
-            area = grow(allowed.intersection(area), -margin - ROOM)
+            area = self._shrunk(allowed.intersection(area), margin + ROOM)
         if obstacles := evidence.obstacles:
             clearance = evidence.aircraft.min_obstacle_clearance
             tall = obstacles.taller_than(up - clearance, self._box)
             reaches = obstacles.radii[tall] + clearance + ROOM
-            area = area.difference(shapely.union_all([*map(grow, obstacles.shapes[tall], reaches)]))
+            if self._exact:
+                grown = [*map(grow, obstacles.shapes[tall], reaches)]
+            else:
+                grown = shapely.buffer(obstacles.shapes[tall], reaches * OCTAGON, quad_segs=2)
+            area = area.difference(shapely.union_all(grown))
         if evidence.ground and not over_ground and not area.is_empty:
             area = area.intersection(
                 self._ground_below(up - evidence.aircraft.min_terrain_clearance)
             )
         return area
+
+    def _shrunk(self, area: BaseGeometry, distance: float) -> BaseGeometry:
+        if self._exact:
+            return grow(area, -distance)
+        error = DETAIL * self._size if shapely.get_num_coordinates(area) > FEW_VERTICES else 0.0
+        return area.simplify(error).buffer(-distance - error, join_style="mitre", mitre_limit=1.5)
 
     @cached_property
     def _blocks(self) -> Blocks:

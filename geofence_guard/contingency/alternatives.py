@@ -8,7 +8,7 @@ import numpy as np
 
 from geofence_guard.contingency.airspace import ROOM, Airspace
 from geofence_guard.contingency.evidence import Evidence, Reason
-from geofence_guard.contingency.legs import flown_along, points_at
+from geofence_guard.contingency.legs import flown_along, points_at, standing
 from geofence_guard.contingency.places import Destination
 from geofence_guard.contingency.returns import (
     Departures,
@@ -19,12 +19,13 @@ from geofence_guard.contingency.returns import (
 )
 from geofence_guard.planning.route import Point
 from geofence_guard.world.site import Floats
-from geofence_guard.world.surface import Indices
+from geofence_guard.world.surface import Flags, Indices
 from geofence_guard.world.zones import Datum
 
 RUNGS = 4
 """Heights at which a way round is sought, between the return's and the one that clears all."""
 MOST_LIDS = 8
+MOST_JOINS = 6
 LEAST_BEYOND = 300.0
 WIDER = 8
 """How much farther afield the second search looks."""
@@ -53,19 +54,22 @@ class Alternatives:
         self._cruise = cruise_heights(departures, destination)
         self._clear_of_all = self._cruise.copy()
         self._distances = np.hypot(*(departures.positions - destination.pad)[:, :2].T)
-        self._cheapest = np.full(len(self._cruise), np.inf)
+        self.cheapest = np.full(len(self._cruise), np.inf)
         self.ways: list[Way | None] = [None] * len(self._cruise)
+        self._hopeful = self._can_leave_and_land()
         self._lids, self._eaves = self._zone_heights()
 
     def lacking(self, rows: Indices) -> Indices:
-        return rows[np.isinf(self._cheapest[rows])]
+        return rows[np.isinf(self.cheapest[rows]) & self._hopeful[rows]]
 
     def over(self, rows: Indices) -> None:
         """Straight home, as high as it takes."""
-        self._clear_of_all[rows] = self._fly(rows, self._cruise[rows], [()] * len(rows))
+        if len(rows := rows[self._hopeful[rows]]):
+            self._clear_of_all[rows] = self._fly(rows, self._cruise[rows], [()] * len(rows))
 
     def round(self, rows: Indices) -> None:
         """The full search. Call `over` first, since its result spares most of the work."""
+        rows = rows[self._hopeful[rows]]
         rows = self._worth_trying(rows, self._cruise[rows])
         if not len(rows):
             return
@@ -76,14 +80,14 @@ class Alternatives:
             self._lower(rows, airspace)
             self._along_ground(self.lacking(rows), airspace)
         if len(rows := self.lacking(rows)):
-            self._round_at_each_level(rows, self._airspace(rows, WIDER * beyond))
+            self._round_at_each_level(rows, self._airspace(rows, WIDER * beyond, exact=True))
 
     def borrow(self, rows: Indices, ways: Sequence[Way]) -> None:
-        """Join, at each of its bends, a way that is open from nearby. One way per row."""
+        """Join, at some of its bends, a way that is open from nearby. One way per row."""
         joins = [
             (row, way.bends[first:], min(way.path[1:-1, 2].min(), self._cruise[row]))
             for row, way in zip(rows, ways, strict=True)
-            for first in range(max(len(way.bends), 1))
+            for first in range(0, len(way.bends) + 1, len(way.bends) // MOST_JOINS + 1)
         ]
         if joins:
             joining, bends, heights = zip(*joins, strict=True)
@@ -91,16 +95,29 @@ class Alternatives:
                 np.array(joining), np.maximum(heights, self._lowest(np.array(joining))), bends
             )
 
+    def _can_leave_and_land(self) -> Flags:
+        """No search helps if either end is in breach, or over unknown ground."""
+        evidence, departures = self._evidence, self._departures
+        ends = np.vstack([departures.positions, self._destination.pad])
+        usable = evidence.reasons(standing(ends, np.append(departures.seconds, 0.0))) == 0
+        usable[-1] |= evidence.timed
+        if evidence.ground:
+            usable &= ~np.isnan(evidence.ground.heights(ends))
+        hopeful: Flags = usable[:-1] & usable[-1]
+        return hopeful
+
     def _lowest(self, rows: Indices) -> Floats:
         """A way borrowed from a lower place need not be flown lower, unless a zone says so."""
         under_a_zone = self._cruise[rows] > min(self._eaves, default=math.inf)
         return np.where(under_a_zone, -np.inf, self._cruise[rows])
 
-    def _airspace(self, rows: Indices, beyond: float) -> Airspace:
+    def _airspace(self, rows: Indices, beyond: float, *, exact: bool = False) -> Airspace:
         departures = self._departures.only(rows)
         slowest = 2 * (self._distances[rows].max() + beyond) / self._evidence.aircraft.cruise.speed
         span = departures.seconds.min(), departures.seconds.max() + slowest
-        return Airspace(self._evidence, self._destination.pad, departures.positions, beyond, span)
+        return Airspace(
+            self._evidence, self._destination.pad, departures.positions, beyond, span, exact=exact
+        )
 
     def _round_at_each_level(self, rows: Indices, airspace: Airspace) -> None:
         cruise = self._cruise[rows]
@@ -195,10 +212,10 @@ class Alternatives:
     def _offer(self, rows: Indices, paths: Floats, bends: Sequence[Sequence[Point]]) -> Indices:
         reasons, energy = judge(self._evidence, self._departures.only(rows), paths)
         for n in np.flatnonzero(reasons == 0).tolist():
-            if energy[n] < self._cheapest[row := rows[n]]:
+            if energy[n] < self.cheapest[row := rows[n]]:
                 rises = paths[n, :, 2].max() > paths[n, 0, 2]
                 kind = "climb" if rises and not bends[n] else "detour"
-                self._cheapest[row] = energy[n]
+                self.cheapest[row] = energy[n]
                 self.ways[row] = Way(paths[n], float(energy[n]), bends[n], kind)
         return reasons
 
@@ -208,7 +225,7 @@ class Alternatives:
         straight = level_paths(self._evidence, departures, self._destination, heights)
         _, spent = self._evidence.aircraft.cost(np.diff(straight, axis=1), self._evidence.wind)
         return rows[
-            spent.sum(axis=1) < np.minimum(self._cheapest[rows] - 1e-9, departures.usable_wh)
+            spent.sum(axis=1) < np.minimum(self.cheapest[rows] - 1e-9, departures.usable_wh)
         ]
 
     def _zone_heights(self) -> tuple[list[float], list[float]]:

@@ -30,12 +30,14 @@ class Conflict(NamedTuple):
 def route_conflicts(evidence: Evidence, route: Route) -> list[Conflict]:
     """The worst of each item against each thing. A bad point counts against the first to pass."""
     worst: dict[tuple[int, Reason, str], Finding] = {}
-    for finding in sorted(evidence.findings(route.legs), key=lambda each: each.leg):
+    for finding in sorted(evidence.findings(route.legs, route.items), key=lambda each: each.leg):
         key = int(route.items[finding.leg]), finding.reason, finding.name
         if key not in worst or _shortfall(finding) > _shortfall(worst[key]) + 1e-6:
             worst[key] = finding
     distinct = {
-        (finding.reason, finding.name, *np.round(finding.position, 2)): _described(item, finding)
+        (finding.reason, finding.name, *np.round(finding.position, 2)): _described(
+            item, finding, evidence.fence
+        )
         for (item, *_), finding in reversed(worst.items())
     }
     return [*reversed(distinct.values()), *_energy_conflicts(evidence, route)]
@@ -45,7 +47,7 @@ def _shortfall(finding: Finding) -> float:
     return 0.0 if math.isnan(finding.gap) else finding.needed - finding.gap
 
 
-def _described(item: int, finding: Finding) -> Conflict:
+def _described(item: int, finding: Finding, fence: Fence | None) -> Conflict:
     _, reason, name, position, gap, needed = finding
     code = named(reason)[0]
     if reason is Reason.TERRAIN_UNKNOWN:
@@ -56,11 +58,9 @@ def _described(item: int, finding: Finding) -> Conflict:
     elif reason is Reason.OBSTACLE_CLEARANCE:
         passing = f"passes {gap:.1f} m from" if gap > 0 else "hits"
         message = f"it {passing} '{name}', and needs {needed:g} m of clearance"
-    elif math.isnan(gap):
+    elif fence and math.isnan(gap):
         code = "geofence_unknown"
-        message = (
-            f"the heights of '{name}' cannot be placed here; is there --terrain that covers it?"
-        )
+        message = f"the heights of '{name}' need {fence.missing(name)}"
     elif gap < 0:
         message = f"it breaches '{name}' by {-gap:.1f} m"
     else:

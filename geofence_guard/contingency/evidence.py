@@ -11,20 +11,17 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from geofence_guard.contingency import pending  # noqa: F401
 from geofence_guard.contingency.aircraft import CALM, Aircraft, Wind
-from geofence_guard.contingency.legs import Legs, part_between
+from geofence_guard.contingency.legs import TOUCH, Legs, part_between, standing
 from geofence_guard.contingency.places import Obstacles
 from geofence_guard.world.fence import Fence
 from geofence_guard.world.site import Floats
-from geofence_guard.world.surface import Gaps, Indices
+from geofence_guard.world.surface import Flags, Gaps, Indices
 from geofence_guard.world.terrain import RasterGround
 from geofence_guard.world.vectors import Vec
 
 SLACK = 0.005
 """Metres by which a margin or a clearance that is kept exactly may come out short."""
-TOUCH = 0.001
-"""The least margin, since touching an edge is a conflict."""
 PAD_ERROR = 3.0
 """Metres by which the terrain may stand above a path at its pad."""
 LONGEST_FLIGHT = 86_400.0
@@ -100,28 +97,29 @@ class Evidence:
             found[leg[~fence.clear(starts, ends, legs.margins[leg])]] |= Reason.GEOFENCE_CONFLICT
         return found
 
-    def findings(self, legs: Legs) -> Iterator[Finding]:
-        """The same check as `reasons`, with where and by how much."""
+    def findings(self, legs: Legs, items: Indices) -> Iterator[Finding]:
+        """The same check as `reasons`, with where each item is worst and by how much."""
         if self.ground:
             yield from self._ground_findings(self.ground, legs)
         if self.obstacles:
             yield from self._obstacle_findings(self.obstacles, legs)
         for fence, leg, starts, ends in self._fenced(legs):
             margins = legs.margins[leg]
-            for n in np.flatnonzero(~fence.clear(starts, ends, margins)):
+            failed = np.flatnonzero(~fence.clear(starts, ends, margins))
+            for n in failed[_telling(fence, starts[failed], ends[failed], items[leg[failed]])]:
                 ends_of_part = tuple(starts[n].tolist()), tuple(ends[n].tolist())
                 for zone, position, gap in fence.conflicts(*ends_of_part, float(margins[n])):
                     yield Finding(
                         leg[n], Reason.GEOFENCE_CONFLICT, zone, position, gap, self.margin
                     )
 
-    def margins_from(self, points: Floats, second: float = 0.0) -> Floats:
-        """The margin for a path from or to each point: no more than the point itself has."""
-        if self.fence is None:
-            return np.zeros(len(points))
-        room = self.fence_at(second).without_floors.distances(points)
+    def margins_from(self, points: Floats, seconds: Floats) -> Floats:
+        """The margin for a path from or to each point: no more than the point has at its time."""
+        room = np.full(len(points), self.margin)
+        for fence, point, places, _ in self._fenced(standing(points, seconds)):
+            room[point] = np.fmin(room[point], fence.distances(places))
         # A point in breach fails with any margin.
-        return np.maximum(np.fmin(room, self.margin) - SLACK, TOUCH)
+        return np.maximum(room - SLACK, TOUCH)
 
     def fence_at(self, first: float, last: float | None = None) -> Fence:
         """The fence for a span of seconds into the flight."""
@@ -203,3 +201,16 @@ class Evidence:
 def _along(legs: Legs, leg: int, share: float) -> Vec:
     east, north, up = (legs.starts[leg] + share * (legs.ends[leg] - legs.starts[leg])).tolist()
     return east, north, up
+
+
+def _telling(fence: Fence, starts: Floats, ends: Floats, items: Indices) -> Flags:
+    """Of the many chords of a curve in breach, those that may hold its deepest point."""
+    joined = (ends[:-1] == starts[1:]).all(axis=1) & (items[:-1] == items[1:])
+    first, last = (np.nan_to_num(fence.distances(each), nan=-np.inf) for each in (starts, ends))
+    lowest = np.minimum(first, last)
+    telling = np.ones(len(starts), bool)
+    telling[1:-1] = ~(joined[:-1] & joined[1:]) | (
+        (lowest[1:-1] <= lowest[2:]) & (lowest[1:-1] <= lowest[:-2]) & (first != last)[1:-1]
+    )
+    # A chord with both ends allowed may have jumped a thin zone.
+    return telling | (lowest >= 0)

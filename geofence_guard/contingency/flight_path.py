@@ -21,8 +21,8 @@ from geofence_guard.world.vectors import ZERO, Vec, subtract
 from geofence_guard.world.zones import Datum
 
 MAX_PIECES = 300_000
-FOLLOWING_STEP = 30.0
-"""The most metres between the points of a leg that follows the terrain."""
+FOLLOWING_STEP = 10.0, 30.0
+"""The least and the most metres between the points of a leg that follows the terrain."""
 PLANE_LOITER = 80.0
 """The larger of ArduPlane's and PX4's default radii."""
 
@@ -198,7 +198,7 @@ class FlightPath:
         if step.datum is Datum.AGL and (ground := self._evidence.ground):
             corners = np.vstack([self._here, points])
             flown = flown_along(corners[:, :2])
-            count = math.ceil(flown[-1] / min(max(ground.cell_size / 2, 5.0), FOLLOWING_STEP))
+            count = math.ceil(flown[-1] / np.clip(ground.cell_size, *FOLLOWING_STEP))
             marks = np.union1d(flown, np.linspace(0, flown[-1], min(count, MAX_PIECES) + 1))
             if len(marks) > 1:
                 points = points_at(marks, flown, corners)

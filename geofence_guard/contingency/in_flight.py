@@ -8,8 +8,8 @@ import numpy as np
 
 from geofence_guard.contingency.airspace import ROOM
 from geofence_guard.contingency.alternatives import Alternatives, Way
-from geofence_guard.contingency.evidence import TOUCH, Evidence, named
-from geofence_guard.contingency.legs import Legs, distinct, flown_along, points_at
+from geofence_guard.contingency.evidence import Evidence, Reason, named
+from geofence_guard.contingency.legs import TOUCH, Legs, distinct, flown_along, points_at
 from geofence_guard.contingency.places import Destination
 from geofence_guard.contingency.returns import OVERHEAD, Departures, direct_paths, judge
 from geofence_guard.planning.route import Roadmap
@@ -17,6 +17,7 @@ from geofence_guard.world.fence import Fence
 from geofence_guard.world.site import Floats
 from geofence_guard.world.state import Motion
 from geofence_guard.world.stopping import Stopping
+from geofence_guard.world.surface import Indices
 from geofence_guard.world.vectors import Vec, add
 
 AHEAD = np.array([2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 45.0, 60.0])
@@ -105,7 +106,7 @@ def _departures(question: Question, places: Floats, seconds: Floats, usable: flo
     east, north, _ = question.motion.velocity
     heading = math.atan2(north, east) if math.hypot(east, north) > MOVING else math.nan
     zeros = np.zeros(len(places))
-    margins = question.evidence.margins_from(places)
+    margins = question.evidence.margins_from(places, seconds)
     return Departures(places, zeros + heading, seconds, zeros + usable, margins, zeros + 1, zeros)
 
 
@@ -143,7 +144,9 @@ def _other_way(
     if evidence.fence and here.margins[0] <= TOUCH:
         inside = _nearest_inside(evidence.fence_at(0), tuple(position.tolist()), evidence.margin)
     if inside is not None:
-        start = here._replace(positions=inside[None], margins=evidence.margins_from(inside[None]))
+        start = here._replace(
+            positions=inside[None], margins=evidence.margins_from(inside[None], here.seconds)
+        )
     search, row = Alternatives(evidence, start, home), np.array([0])
     if known:
         search.borrow(row, [known])
@@ -175,18 +178,10 @@ def _route(path: Floats) -> tuple[Vec, ...]:
 
 
 def _closing_in(question: Question, usable: float, spare_wh: float, way: Way | None) -> float:
-    evidence, home, landing_zones, *_ = question
+    evidence = question.evidence
     if not (usable < math.inf or evidence.timed or evidence.ground or evidence.obstacles):
         return math.inf  # Inside a fence that stays, the way flown out is a way back.
-    future = _future(question, usable)
-    spares = np.full(len(AHEAD), -np.inf)
-    for destination in (home, *landing_zones):
-        rows = np.flatnonzero(~(spares >= 0))
-        if len(rows):
-            spares[rows] = np.fmax(
-                spares[rows], _spares(evidence, future.only(rows), destination, way)
-            )
-        way = None
+    spares = _spares(question, _future(question, usable), way)
     times, spares = np.append(0.0, AHEAD), np.append(spare_wh, spares)
     last = int(np.argmax(spares < 0)) if (spares < 0).any() else len(AHEAD)
     before, after = spares[last - 1 : last + 1]
@@ -202,12 +197,12 @@ def _future(question: Question, usable: float) -> Departures:
     evidence, motion, aircraft = question.evidence, question.motion, question.evidence.aircraft
     times = np.append(0.0, AHEAD)
     places = np.array(motion.position) + times[:, None] * motion.velocity
-    margins = evidence.margins_from(places[:1]).repeat(len(AHEAD))
+    margins = evidence.margins_from(places[:1], times[:1]).repeat(len(AHEAD))
     shares, by_pad = np.ones((len(AHEAD), 2)), np.zeros(len(AHEAD), bool)
     legs = Legs(
         places[:-1], places[1:], times[:-1], np.diff(times), 0 * AHEAD, margins, shares, by_pad
     )
-    last_clear = (evidence.reasons(legs) == 0).cumprod().cumsum()
+    last_clear = (evidence.reasons(legs) & ~Reason.TERRAIN_UNKNOWN.value == 0).cumprod().cumsum()
     power = aircraft.hover_power
     if math.hypot(*motion.velocity[:2]) > aircraft.cruise.speed / 2:
         power = aircraft.cruise.power
@@ -217,18 +212,37 @@ def _future(question: Question, usable: float) -> Departures:
     return future._replace(usable_wh=usable - power * AHEAD / 3600)
 
 
-def _spares(
-    evidence: Evidence, future: Departures, destination: Destination, way: Way | None
-) -> Floats:
+def _spares(question: Question, future: Departures, way: Way | None) -> Floats:
     """The watt-hours that the best way from each place leaves. Minus infinity with no way."""
-    unmetered = future._replace(usable_wh=np.full(len(future.seconds), np.inf))
-    reasons, energy = judge(evidence, unmetered, direct_paths(evidence, unmetered, destination))
-    if len(blocked := np.flatnonzero(reasons)):
-        search = Alternatives(evidence, unmetered, destination)
+    evidence, home = question.evidence, question.home
+    unmetered = future._replace(usable_wh=np.full(len(AHEAD), np.inf))
+    spares = np.full(len(AHEAD), -np.inf)
+
+    def closed() -> Indices:
+        return np.flatnonzero(spares < 0)
+
+    def count(rows: Indices, energy: Floats) -> None:
+        rows, energy = rows[energy < np.inf], energy[energy < np.inf]
+        spares[rows] = np.maximum(spares[rows], future.usable_wh[rows] - energy)
+
+    def direct(destination: Destination) -> Indices:
+        rows = closed()
+        leaving = unmetered.only(rows)
+        reasons, energy = judge(evidence, leaving, direct_paths(evidence, leaving, destination))
+        count(rows, np.where(reasons, np.inf, energy))
+        return rows[reasons != 0]
+
+    search = None
+    if len(blocked := direct(home)):
+        search = Alternatives(evidence, unmetered, home)
         search.over(blocked)
-        if way:
+        if way and way.bends:
             search.borrow(blocked, [way] * len(blocked))
-        found = np.array([each.energy_wh if each else np.inf for each in search.ways])
-        search.round(blocked[~(found[blocked] < future.usable_wh[blocked])])
-        energy[blocked] = [w.energy_wh if (w := search.ways[n]) else np.inf for n in blocked]
-    return np.where(np.isinf(energy), -np.inf, future.usable_wh - np.nan_to_num(energy))
+        count(blocked, search.cheapest[blocked])
+    for zone in question.landing_zones:
+        if len(closed()):
+            direct(zone)
+    if search and len(rows := np.intersect1d(closed(), blocked)):
+        search.round(rows)
+        count(rows, search.cheapest[rows])
+    return spares

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from geofence_guard.world.site import Floats
 from geofence_guard.world.surface import Flags, Indices
 
+TOUCH = 0.001
+"""The least margin, since touching an edge is a conflict."""
+
 
 class Legs(NamedTuple):
     """One row per leg."""
@@ -30,6 +33,13 @@ class Legs(NamedTuple):
 
     def only(self, chosen: Flags | Indices) -> "Legs":
         return Legs(*(column[chosen] for column in self))
+
+
+def standing(points: Floats, seconds: Floats) -> Legs:
+    """Legs of no length, with no margin or clearance to keep."""
+    zeros = np.zeros(len(points))
+    shares, by_pad = np.full((len(points), 2), np.nan), np.ones(len(points), bool)
+    return Legs(points, points, seconds, zeros, zeros, zeros + TOUCH, shares, by_pad)
 
 
 def lines(starts: Floats, ends: Floats) -> NDArray[Any]:

@@ -163,7 +163,7 @@ class Preflight:
         for area, place in cut_off(fence, self.flown.route, ZERO, margin) if self.flown else ():
             lat, lon, _ = self.on_globe(place)
             self.warnings.append(
-                f"the {margin:g} m margin cuts off a region of {area:,.0f} m² at {lat:.6f}, {lon:.6f}"
+                f"the margin cuts off a region of {area:,.0f} m² at {lat:.6f}, {lon:.6f}"
             )
 
     def _remarks(
@@ -179,7 +179,9 @@ class Preflight:
             what = (
                 "loop is checked for two laps" if step.verb is Verb.JUMP else "wait is not billed"
             )
-            yield f"item {step.number} never ends by itself: its {what}, and every timed zone counts"
+            yield f"item {step.number} never ends by itself: its {what}"
+        if endless and briefing.start is not None:
+            yield "the mission has no known end, so every timed zone counts as active"
         if spares:
             numbers = ", ".join(str(run[0].number) for run in spares if run)
             yield f"nothing leads to the items that start at {numbers}: they are not in the verdict"

@@ -132,7 +132,7 @@ def judge(evidence: Evidence, departures: Departures, paths: Floats) -> Verdicts
     path, leg = np.nonzero(kept)
     upright = (across < 1e-6) | (across.sum(axis=1) < OVERHEAD)[:, None]
     shares = np.where(upright[path, leg], np.nan, departures.shares[path])
-    at_pad = evidence.margins_from(paths[:1, -1], float(departures.seconds[0]))
+    at_pad = evidence.margins_from(paths[:1, -1], departures.seconds[:1])
     legs = Legs(
         starts=paths[path, leg],
         ends=paths[path, leg + 1],

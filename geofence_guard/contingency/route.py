@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from geofence_guard.contingency.aircraft import SECONDS_PER_HOUR
-from geofence_guard.contingency.evidence import SLACK, TOUCH, Evidence
-from geofence_guard.contingency.legs import Legs
+from geofence_guard.contingency.evidence import SLACK, Evidence
+from geofence_guard.contingency.legs import TOUCH, Legs
 from geofence_guard.contingency.pieces import Piece, Role
 from geofence_guard.contingency.returns import OVERHEAD, Departures
 from geofence_guard.errors import InputError
@@ -58,7 +58,7 @@ class Route:
 
         margins = np.full(len(pieces), max(evidence.margin - SLACK, TOUCH))
         from_home = np.minimum(*(np.hypot(*(each - home)[:, :2].T) for each in (starts, ends)))
-        margins[from_home < OVERHEAD] = evidence.margins_from(np.array([home]))[0]
+        margins[from_home < OVERHEAD] = evidence.margins_from(np.array([home]), np.zeros(1))[0]
         lingers, shares, by_pad = map(np.array, (columns.linger, columns.shares, columns.by_pad))
         self.legs = Legs(starts, ends, begins[:-1], seconds, lingers, margins, shares, by_pad)
         cruising = self.billed & ~np.isnan(shares[:, 0])
@@ -91,12 +91,13 @@ class Route:
         headings = np.where(moving, np.arctan2(north, east), np.nan)[last_move]
         positions, aircraft = along(legs.starts, legs.ends), self._evidence.aircraft
         spent = along(self.spent_wh[:-1], self.spent_wh[1:]) if aircraft.metered else 0 * share
+        seconds = along(legs.begins, legs.begins + legs.seconds)
         departures = Departures(
             positions,
             headings[leg],
-            along(legs.begins, legs.begins + legs.seconds),
+            seconds,
             aircraft.usable_wh() - spent,
-            self._evidence.margins_from(positions),
+            self._evidence.margins_from(positions, seconds),
             along(*np.nan_to_num(legs.shares).T),
             np.zeros(len(leg)),
         )

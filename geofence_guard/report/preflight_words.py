@@ -63,9 +63,11 @@ def summary(result: Preflight) -> Iterator[str]:
             if others == blocked and not result.briefing.accept_alternatives:
                 yield "Add --accept-alternatives to rely on the companion computer for them."
         for zone, reasons in zip(result.landing_zones, survey.diverts, strict=True):
-            yield f"'{zone.name}' is in reach from {int((reasons == 0).sum()):,} of {places:,} places."
+            reached = int((reasons == 0).sum())
+            yield f"'{zone.name}' is in reach from {reached:,} of {places:,} places."
     if evidence.unchecked:
-        yield f"Not checked: {', '.join(f'{name} ({OPTIONS[name]})' for name in evidence.unchecked)}."
+        lacking = ", ".join(f"{name} ({OPTIONS[name]})" for name in evidence.unchecked)
+        yield f"Not checked: {lacking}."
 
 
 def blocked_returns(result: Preflight) -> Iterator[tuple[str, str, str, str]]:
@@ -80,9 +82,8 @@ def blocked_returns(result: Preflight) -> Iterator[tuple[str, str, str, str]]:
         divert = next((f"'{zone.name}'" for zone, reasons in zones if not reasons[n]), None)
         instead = f"no other way home, but {divert} is in reach" if divert else "no other way home"
         if way := survey.ways[n]:
-            instead = (
-                f"a {way.kind} is open, at up to {way.path[:, 2].max() + result.amsl:.0f} m AMSL"
-            )
+            top = way.path[:, 2].max() + result.amsl
+            instead = f"a {way.kind} is open, at up to {top:.0f} m AMSL"
             instead += f", for {way.energy_wh:.1f} Wh" * result.evidence.aircraft.metered
         yield item, _length(survey.distances[n]), why, instead
 
