@@ -86,7 +86,7 @@ def _notes(flight: Flight, distances: Floats) -> list[str]:
 def _marks(flight: Flight, track: Floats) -> list[Mark]:
     if not len(track):
         return []
-    moments = [(track[0, 0], "start", "unknown"), (track[-1, 0], "end", "unknown")]
+    moments = [(track[0, 0], "start", "unknown")]
     moments += [(taken.t, taken.action.value, "detour") for taken in flight.actions]
     moments += [(e.t, e.kind.replace("_", " "), MARKED[e.kind]) for e in flight.events_of(*MARKED)]
     rows = np.searchsorted(track[:-1, 0], [t for t, _, _ in moments])

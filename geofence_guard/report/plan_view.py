@@ -19,12 +19,13 @@ Item = TypeVar("Item")
 STATES = ("ok", "unknown", "detour", "margin", "blocked", "breach")
 """In rising severity. The worse is drawn on top, and is what survives thinning."""
 
-WIDTH, SHORTEST, TALLEST = 720, 400, 560
+WIDTH, SHORTEST, TALLEST = 720, 400, 500
 LEAST_SPAN = 20.0
 INCLUSION = Kind.INCLUSION.value
 INCLUSION_REACH, REACH = 4.0, 0.5
 """A shape widens the view only if all of it is within this many times the size of the flight."""
 MOST_VERTICES, MOST_TRACK_POINTS, MOST_SHAPES = 30_000, 12_000, 2000
+MOST_NAMED, MOST_LABELS = 200, 80
 LETTER_WIDTH, LINE_HEIGHT, LONGEST_LABEL = 6.6, 14, 32
 
 
@@ -48,7 +49,7 @@ class PlanView:
 
     def __init__(self, report: Report, bounds: Floats) -> None:
         centre = (bounds[:2] + bounds[2:]) / 2
-        across, along = np.maximum(bounds[2:] - bounds[:2], LEAST_SPAN) * 1.2
+        across, along = (bounds[2:] - bounds[:2]) * 1.15 + LEAST_SPAN
         self.width, self.height = WIDTH, round(np.clip(WIDTH * along / across, SHORTEST, TALLEST))
         scale = max(across / self.width, along / self.height) / 2
         self.x = Axis(centre[0] - scale * WIDTH, centre[0] + scale * WIDTH, 0, WIDTH)
@@ -81,7 +82,8 @@ class PlanView:
         for mark in self._few(sorted(marks, key=lambda mark: -STATES.index(mark.state))):
             pixel = self._pixels(np.array([[mark.east, mark.north]], dtype=float))
             if np.isfinite(pixel).all():
-                self._label("mark", mark.label, pixel[0, 0], pixel[0, 1], (-10, 19, -25, 34))
+                beside = pixel[0, 0] + 7 + min(len(mark.label), LONGEST_LABEL) * LETTER_WIDTH / 2
+                self._label("mark", mark.label, beside, pixel[0, 1], (-6, 15, -21, 30))
                 yield Shape(mark.state, mark.label, polyline(pixel))
 
     def _runs(self, track: Track, most: int) -> Iterator[Shape]:
@@ -111,9 +113,11 @@ class PlanView:
             style, name, _ = areas[index]
             west, top, east, _ = outline.bounds
             if style == INCLUSION:
-                corner = shapely.shortest_line(outline, shapely.Point(west, top)).coords[0]
-                self._label(style, name, max(corner[0], 40) + 30, max(corner[1], 0), (18,))
-            elif len(shown) < 200:
+                # A zone with no edge in view would seem to name whatever its label lay on.
+                if outline.area < self.width * self.height:
+                    x, y = shapely.shortest_line(outline, shapely.Point(west, top)).coords[0]
+                    self._label(style, name, max(x, 40) + 30, max(y, 0), (18,))
+            elif len(shown) < MOST_NAMED:
                 inside = outline.point_on_surface()
                 roomy = east - west > len(name) * LETTER_WIDTH + 10
                 self._label(
@@ -127,7 +131,7 @@ class PlanView:
         text = text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…"
         half = len(text) * LETTER_WIDTH / 2
         x = min(max(x, half), self.width - half)
-        for offset in offsets if text and len(self.labels) < 80 else ():
+        for offset in offsets if text and len(self.labels) < MOST_LABELS else ():
             if all(
                 abs(y + offset - other.y) >= LINE_HEIGHT
                 or abs(x - other.x) > half + len(other.text) * LETTER_WIDTH / 2 + 4

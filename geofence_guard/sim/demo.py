@@ -13,7 +13,7 @@ from geofence_guard.world.reports import FenceReport
 from geofence_guard.world.state import Motion
 
 PROBE = "hull"
-CARELESS_SPEED, PULSE = 15.0, 0.5
+CARELESS_SPEED, PULSE, NEARLY_THERE = 15.0, 0.5, 6.0
 PARAMETERS = {
     "clearance": CLEARANCE,
     "leak_probes": [PROBE],
@@ -67,16 +67,21 @@ class Demo:
 
     def _play(self) -> Iterator[bool]:
         yield from self._push_at_the_fence()
-        if self._stage.goal is not None:
-            yield from self._go_round(self._stage.goal)
+        if (goal := self._stage.goal) is not None:
+            narration = "a goal behind an obstacle that only the lidar sees"
+            self._cue(narration, goal=self._stage.point(goal))
+            # The link takes longer to time out than the last few metres take to fly.
+            yield from self._wait(18.0, lambda: abs(self._place - goal) < NEARLY_THERE)
         self._cue("the ground station goes silent", gcs_link=False, setpoints=False)
-        yield from self._wait(1.0)
+        yield from self._wait(2.0)
         self.shown[IGNORED] = self._pulsed and not self.flight.events_of("leak")
         self._cue(f"water reaches the {PROBE} probe, and stays", leak={PROBE: True})
         yield from self._wait(10.0, lambda: self._acted("leak"))
         self.shown[ANSWERED] = self._acted("gcs_loss")
         self.shown[CAUGHT] = self._acted("leak") and bool(self.flight.events_of("leak"))
-        yield from self._wait(1.0)
+        if self._stage.obstacle is not None:
+            self.shown[REACHED] = self._went_round(self._stage.obstacle)
+        yield from self._wait(0.3)
 
     def _push_at_the_fence(self) -> Iterator[bool]:
         stage, flight = self._stage, self.flight
@@ -86,7 +91,7 @@ class Demo:
         yield from self._push(PULSE)
         self._cue("", leak={PROBE: False})
         yield from self._push(10.0, lambda: abs(self._place - stage.edge) < flight.margin + 1.0)
-        yield from self._push(1.5)
+        yield from self._push(1.0)
         self.shown[HELD] = bool(flight.events_of("intervention")) and (
             0 < abs(self._place - stage.edge) < flight.margin + 3.0
         )
@@ -100,14 +105,9 @@ class Demo:
             self._cue("", velocity=[ahead.real, ahead.imag, 0.0])
             yield busy
 
-    def _go_round(self, goal: complex) -> Iterator[bool]:
-        flight, obstacle = self.flight, self._stage.obstacle or 0j
-        self._cue(
-            "a goal behind an obstacle that only the lidar sees", goal=self._stage.point(goal)
-        )
-        yield from self._wait(18.0, lambda: flight.events_of("goal_reached", "goal_unreachable"))
-        closest = min(abs(complex(each.east, each.north) - obstacle) for each in flight.track)
-        self.shown[REACHED] = bool(flight.events_of("goal_reached")) and closest > OBSTACLE_RADIUS
+    def _went_round(self, obstacle: complex) -> bool:
+        closest = min(abs(complex(each.east, each.north) - obstacle) for each in self.flight.track)
+        return bool(self.flight.events_of("goal_reached")) and closest > OBSTACLE_RADIUS
 
     def _acted(self, cause: str) -> bool:
         return any(taken.cause == cause for taken in self.flight.actions)
