@@ -18,7 +18,7 @@ from geofence_guard.nodes.driver import message_class, new_message
 from geofence_guard.nodes.shell import Shell, run
 from geofence_guard.wiring import bag_topics
 from geofence_guard.wiring.component import Component, Driver
-from geofence_guard.wiring.topic import Delivery, Message, Topic
+from geofence_guard.wiring.topic import Delivery, Topic
 from geofence_guard.world.events import Health, Level
 from geofence_guard.world.settings import Parameters
 
@@ -175,10 +175,10 @@ class RecorderShell(Shell):
         if topic.name not in self._recorded:
             self._recorded.add(topic.name)
             kind = message_class(topic.codec.message_type)
-            self._inbox.add(kind, topic.name, self.hearing(topic), partial(self._take, topic))
+            take = partial(self._take, topic)
+            self._inbox.add(kind, topic.name, self.hearing(topic), take, raw=True)
 
-    def _take(self, topic: Topic[Any], taken: Message) -> None:
-        message = serialize_message(taken)
+    def _take(self, topic: Topic[Any], message: bytes) -> None:
         if topic.delivery is Delivery.LATCHED:
             self.latest[topic] = message
         self.call(self.component.record, topic, message)
