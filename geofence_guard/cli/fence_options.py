@@ -1,7 +1,7 @@
 """The options by which every command is given its fences."""
 
+import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import click
 
 from geofence_guard.cli.output import FILE, warn
+from geofence_guard.errors import InputError
 from geofence_guard.formats.documents import number
-from geofence_guard.formats.fences import read_fences
+from geofence_guard.formats.fences.reading import read_usable
 from geofence_guard.world.fence_settings import FenceSettings
 from geofence_guard.world.placing import anchor
 from geofence_guard.world.site import Origin, Site
@@ -36,9 +37,9 @@ class Fences(NamedTuple):
 
     def read(self) -> ZoneSet:
         """The zones, with `union` set. What was repaired or left out is printed."""
-        zones = read_fences(self.fence, self.keep_in, self.keep_out)
+        zones = read_usable(self.fence, self.keep_in, self.keep_out, self.union)
         show_warnings(zones.warnings)
-        return replace(zones, union=zones.union or self.union)
+        return zones
 
 
 def show_warnings(warnings: tuple[str, ...]) -> None:
@@ -66,3 +67,11 @@ def fence_options(command: Callable[..., None]) -> Callable[..., None]:
 def offline_site(zones: ZoneSet, origin: Origin | None = None, amsl: float | None = None) -> Site:
     """A site for use without a vehicle: at `origin`, or else by the fence. Home is at up = 0."""
     return Site(origin or anchor(zones), amsl)
+
+
+def coordinates(typed: str, option: str, form: str, *counts: int) -> list[float]:
+    """The numbers of a point as it is typed or pasted from a map."""
+    words = re.split(r"\s*[,;]\s*|\s+", typed.replace("°", "").replace("−", "-").strip(" ()[]"))
+    if len(words) not in counts:
+        raise InputError(f"{option} {typed}: write it as {form}, with a point for decimals")
+    return [number(word, f"{option} {typed}: each part") for word in words]

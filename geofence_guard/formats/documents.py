@@ -28,7 +28,7 @@ def read_document(path: Path) -> Any:
 
 
 def parse_document(text: str) -> Any:
-    from geofence_guard.formats.yaml_loader import parse_yaml
+    from geofence_guard.formats.yaml_text import parse_yaml
 
     if not _JSON_START.match(text):
         return parse_yaml(text)

@@ -1,52 +1,197 @@
 """Publishes the one active fence, and says where the vehicle stands against it."""
 
-from dataclasses import replace
+import math
+from functools import partial
 
-from geofence_guard.formats.fences import read_fences
-from geofence_guard.guard.fence_feed import FenceFeed
+from geofence_guard.errors import InputError
+from geofence_guard.guard.fence_drawing import wireframes
+from geofence_guard.guard.fence_feed import NO_ORIGIN, FenceFeed
+from geofence_guard.guard.fence_source import FenceSource
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.component import Component, Driver
-from geofence_guard.wiring.fence_topics import AUTOPILOT_FENCE, FENCE
+from geofence_guard.wiring.fence_topics import FENCE, FENCE_DISTANCE, TIME_TO_BREACH
+from geofence_guard.wiring.markers import FENCE_MARKERS, Wireframe
 from geofence_guard.world.events import Health, Level
+from geofence_guard.world.fence import Fence, Status
 from geofence_guard.world.fence_settings import FenceSettings
+from geofence_guard.world.fence_watch import UNKNOWN, FenceWatch
+from geofence_guard.world.placing import refuse_swapped
 from geofence_guard.world.reports import FenceReport
 from geofence_guard.world.settings import Parameters
-from geofence_guard.world.state import Motion
-from geofence_guard.world.zones import ZoneSet
+from geofence_guard.world.site import Site
+from geofence_guard.world.state import Motion, VehicleState
+from geofence_guard.world.zones import Kind, ZoneSet
+
+STALE_AFTER = 1.0
+HORIZON = 60.0
+"""Seconds ahead that a breach, or a zone that is about to open, is looked for."""
+SMALLEST_MOVE = 1.0
+"""Of home, to be reported. An autopilot nudges home all the time while it is disarmed."""
 
 
 class FenceChecker(Component):
     name = "fence_checker"
-    period = 0.1
-    outputs = (FENCE, topics.FENCE_STATUS)
+    period = 0.2
+    outputs = (FENCE, topics.FENCE_STATUS, FENCE_DISTANCE, TIME_TO_BREACH, FENCE_MARKERS)
 
     def __init__(
         self, driver: Driver, parameters: Parameters, zones: ZoneSet | None = None
     ) -> None:
+        """`zones` stands in for the fence files. Raises InputError for a bad fence."""
         super().__init__(driver, parameters)
-        settings = parameters[FenceSettings]
+        self._margin = parameters[FenceSettings].margin
         self._feed = FenceFeed(driver, parameters)
-        self._report = FenceReport("unknown")
-        zones = zones or read_fences(settings.fence, settings.keep_in, settings.keep_out)
-        if zones.zones:
-            driver.publish(FENCE, replace(zones, union=zones.union or settings.union))
-        else:
-            driver.subscribe(AUTOPILOT_FENCE, lambda _now, zones: driver.publish(FENCE, zones))
+        self._source = FenceSource(driver, self.announce, parameters[FenceSettings], zones)
+        self._watch = FenceWatch()
+        self._vehicle = VehicleState()
+        self._motion: Motion | None = None
+        self._heard = -math.inf
+        self._report = FenceReport(Status.UNKNOWN.value)
+        self._reported_site = Site()
+        self._drawn: Fence | None = None
+        self._closing = self._swapped = ""
         driver.subscribe(topics.ODOM, self._on_odom)
+        driver.subscribe(topics.VEHICLE, self._on_vehicle)
+        driver.subscribe(topics.SITE, self._on_site)
+        driver.offer("reload_fence", self._source.reload)
+
+    def configure(self, parameters: Parameters) -> None:
+        self._source.configure(parameters[FenceSettings])
+        self._margin = parameters[FenceSettings].margin
+        super().configure(parameters)
+
+    def _on_vehicle(self, _now: float, vehicle: VehicleState) -> None:
+        self._vehicle = vehicle
+
+    def _on_site(self, now: float, site: Site) -> None:
+        self._source.locate(site.origin)
+        before = self._reported_site
+        if (site.origin, site.amsl) != (before.origin, before.amsl):
+            self._watch.forget_path()
+        change = _datum_change(before, site)
+        if change:
+            self.announce(
+                now, "datum_changed", change, Level.WARN if self._vehicle.armed else Level.OK
+            )
+        if change or None in before:
+            self._reported_site = site
 
     def _on_odom(self, now: float, motion: Motion) -> None:
+        self._motion, self._heard = motion, now
         if (fence := self._feed.at(now)) is None:
             return
-        clearance = fence.clearance(motion.position)
-        status = clearance.status(self.parameters[FenceSettings].margin).value
-        before, self._report = self._report, FenceReport(status, *clearance)
-        if status != before.status:
-            self.tick(now)
-            if status == "breach":
-                self.announce(now, "breach", f"breach of {clearance.zone}", Level.ERROR)
+        entered = self._watch.observe(fence, motion, self._vehicle)
+        clearance = self._watch.clearance
+        for name in entered:
+            self.announce(now, "breach", _breach_text(fence, name, motion), Level.ERROR)
+        if entered or (clearance.status(self._margin).value, clearance.zone) != (
+            self._report.status,
+            self._report.zone,
+        ):
+            self._publish_status(now, fence)
 
     def tick(self, now: float) -> None:
+        fence = self._feed.at(now)
+        self._publish_status(now, fence)
+        self.driver.publish(FENCE_DISTANCE, self._report.distance)
+        self.driver.publish(TIME_TO_BREACH, self._report.time_to_breach)
+        if fence is not self._drawn:
+            self._drawn = fence
+            self.driver.defer(partial(_look_over, fence), partial(self._show, fence))
+        if fence and self._motion and now - self._heard <= STALE_AFTER:
+            self._source.follow(self._motion.position)
+            self._warn_of_closing(now, fence, self._motion)
+
+    def _publish_status(self, now: float, fence: Fence | None) -> None:
+        motion = self._motion if now - self._heard <= STALE_AFTER else None
+        clearance = self._watch.clearance if fence and motion else UNKNOWN
+        left = 0.0 if clearance.distance < 0 else math.inf
+        if fence and motion and 0 <= clearance.distance < HORIZON * math.hypot(*motion.velocity):
+            left = self._watch.binding(fence).time_to_breach(
+                motion.position, motion.velocity, HORIZON
+            )
+        self._report = FenceReport(clearance.status(self._margin).value, *clearance, left)
         self.driver.publish(topics.FENCE_STATUS, self._report)
 
+    def _show(
+        self, fence: Fence | None, _now: float, seen: tuple[tuple[Wireframe, ...], str]
+    ) -> None:
+        if fence is self._drawn:
+            frames, self._swapped = seen
+            self.driver.publish(FENCE_MARKERS, frames)
+
+    def _warn_of_closing(self, now: float, fence: Fence, motion: Motion) -> None:
+        soon = self._feed.at(now, HORIZON)
+        closing = ""
+        if soon and soon is not fence and self._report.distance >= 0:
+            distance, zone = self._watch.binding(soon).clearance(motion.position)
+            closing = zone if distance < 0 else ""
+        if closing and closing != self._closing:
+            text = f"'{closing}' forbids this place within {HORIZON:.0f} s"
+            self.announce(now, "zone_activating", text, Level.WARN)
+        self._closing = closing
+
     def health(self, now: float) -> Health:
-        return Health(Level.ERROR if self._feed.problem else Level.OK, self._feed.problem)
+        fence, report = self._feed.at(now), self._report
+        if fence is None:
+            return Health(Level.ERROR, self._source.refusal or self._why_no_fence())
+        if self._swapped:
+            return Health(Level.ERROR, self._swapped)
+        if now - self._heard > STALE_AFTER:
+            return Health(Level.ERROR, "odom has stopped" if self._motion else "waiting for odom")
+        if math.isnan(report.distance) and report.zone:
+            return Health(Level.ERROR, f"'{report.zone}' needs {fence.missing(report.zone)}")
+        if math.isnan(report.distance):
+            return Health(Level.WARN, "the position is not known, so the fence is not checked")
+        standing = f"{report.status}, {report.distance:.0f} m from '{report.zone}'"
+        standing = standing if report.zone else "no zone is active now"
+        if caveat := self._source.refusal or self._caveat():
+            return Health(Level.WARN, f"{standing}; {caveat}")
+        return Health(Level.WARN if report.distance < 0 or not report.zone else Level.OK, standing)
+
+    def _why_no_fence(self) -> str:
+        if not self._source.zones.zones:
+            return "no fence: set the parameter `fence`, or upload one to the autopilot"
+        return (
+            NO_ORIGIN
+            if self._feed.zones is None and self._feed.site.origin is None
+            else self._feed.problem
+        )
+
+    def _caveat(self) -> str:
+        assumed = "no vehicle gave an origin, so odom is taken to count from the fence file's"
+        return assumed if self._feed.origin_assumed else ""
+
+
+def _look_over(fence: Fence | None) -> tuple[tuple[Wireframe, ...], str]:
+    """The fence's drawing, and a complaint if its coordinates seem to be swapped."""
+    try:
+        if fence and fence.site.origin:
+            refuse_swapped(fence.source, fence.site.origin, "the vehicle")
+    except InputError as error:
+        return (), str(error)
+    return wireframes(fence) if fence else (), ""
+
+
+def _breach_text(fence: Fence, name: str, motion: Motion) -> str:
+    keep_in = any(zone.name == name and zone.kind is Kind.INCLUSION for zone in fence.source.zones)
+    place = ", ".join(f"{each:.1f}" for each in motion.position)
+    return f"{'left' if keep_in else 'entered'} '{name}', now at ({place})"
+
+
+def _datum_change(before: Site, site: Site) -> str:
+    if (
+        before.origin
+        and site.origin
+        and math.hypot(*before.origin.to_site(*site.origin)) > SMALLEST_MOVE
+    ):
+        return "the site's origin moved, and with it every zone in metres that names no origin"
+    if before.home is None or site.home is None:
+        return ""
+    rise = site.home[2] - before.home[2]
+    if before.amsl is not None and site.amsl is not None:
+        rise += site.amsl - before.amsl
+    if abs(rise) > SMALLEST_MOVE:
+        return f"home moved {abs(rise):.1f} m {'up' if rise > 0 else 'down'}, and with it the datum of heights above home"
+    across = math.dist(site.home[:2], before.home[:2])
+    return f"home moved {across:.1f} m" if across > 5 * SMALLEST_MOVE else ""

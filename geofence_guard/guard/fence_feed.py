@@ -14,7 +14,12 @@ from geofence_guard.world.ground import Ground, Terrain
 from geofence_guard.world.settings import Parameters
 from geofence_guard.world.site import Site
 from geofence_guard.world.state import VehicleState
-from geofence_guard.world.zones import ZoneSet
+from geofence_guard.world.vectors import ZERO
+from geofence_guard.world.zones import Datum, ZoneSet
+
+NO_ORIGIN = "the fence is geographic, and the vehicle has not said where its origin is"
+_EARLIEST_DATE = 1.5e9
+"""A clock that reads less has not been set, or is simulated, and says nothing of the date."""
 
 
 class _Placed(NamedTuple):
@@ -36,7 +41,9 @@ class FenceFeed:
         """With no vehicle to say where the odometry origin is, the fence file's is taken."""
         self._driver = driver
         self._terrain = _read_terrain(parameters[FenceSettings].terrain)
-        self._fence: Fence | None = None
+        self.whole: Fence | None = None
+        """With every zone active, whatever the time."""
+        self._placed = _Placed(self.site, None, None, self.problem)
         self._told: Site | None = None
         self._stale = self._building = False
         driver.subscribe(topics.SITE, self._on_site)
@@ -45,10 +52,12 @@ class FenceFeed:
 
     def at(self, now: float, lookahead: float = 0.0) -> Fence | None:
         """The fence that is safe from now until `lookahead` seconds on."""
-        if self._fence is None:
+        if self.whole is None:
             return None
         utc = self._driver.utc()
-        return self._fence if utc is None else self._fence.during(utc, utc + lookahead)
+        if utc is None or utc < _EARLIEST_DATE:
+            return self.whole
+        return self.whole.during(utc, utc + lookahead)
 
     def _on_site(self, _now: float, site: Site) -> None:
         if site != self._told:
@@ -67,10 +76,15 @@ class FenceFeed:
         self._stale = self._building
         if not self._building:
             self._building = True
-            self._driver.defer(partial(_place, self.zones, self._told, self._terrain), self._swap)
+            self._driver.defer(
+                partial(
+                    _place, self.zones, self._told, self._terrain, self._placed, self._driver.utc()
+                ),
+                self._swap,
+            )
 
     def _swap(self, _now: float, placed: _Placed) -> None:
-        self.site, self.ground, self._fence, self.problem = placed
+        self.site, self.ground, self.whole, self.problem = self._placed = placed
         self.origin_assumed = self._told is None and self.site.origin is not None
         self._building = False
         if self._stale:
@@ -85,17 +99,37 @@ def _read_terrain(path: str) -> Terrain | None:
     return read_terrain(Path(path).expanduser())
 
 
-def _place(zones: ZoneSet | None, told: Site | None, terrain: Terrain | None) -> _Placed:
+def _place(
+    zones: ZoneSet | None,
+    told: Site | None,
+    terrain: Terrain | None,
+    last: _Placed,
+    utc: float | None,
+) -> _Placed:
     named = next((zone.origin for zone in zones.zones if zone.origin), None) if zones else None
     site = Site(named) if told is None else told
-    known = site.origin is not None and site.amsl is not None
-    ground = terrain.seen_from(site) if terrain and known else None
-    if zones is None or not zones.zones:
-        return _Placed(site, ground, None, "waiting for a fence")
-    if zones.on_globe and site.origin is None:
-        problem = "the fence is geographic, and the vehicle has not said where its origin is"
-        return _Placed(site, ground, None, problem)
+    ground = last.ground
+    if (site.origin, site.amsl) != (last.site.origin, last.site.amsl):
+        known = site.origin is not None and site.amsl is not None
+        ground = terrain.seen_from(site) if terrain and known else None
     try:
-        return _Placed(site, ground, Fence(zones, site, ground, union=zones.union), "")
+        if zones is None or not zones.zones:
+            raise InputError("waiting for a fence")
+        if zones.on_globe and site.origin is None:
+            raise InputError(NO_ORIGIN)
+        if (
+            told
+            and told.origin
+            and not told.home
+            and any(Datum.HOME in z.datums for z in zones.zones)
+        ):
+            raise InputError("the fence has heights above home, and the vehicle has no home yet")
+        same = last.fence is not None and last.fence.source is zones
+        fence = (
+            last.fence.moved(site, ground) if last.fence and same else Fence(zones, site, ground)
+        )
     except InputError as error:
         return _Placed(site, ground, None, str(error))
+    for version in {fence, fence.during(utc)}:
+        version.prepare(site.home or ZERO)
+    return _Placed(site, ground, fence, "")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from geofence_guard.wiring import records
+from geofence_guard.wiring.codecs import scalar
 from geofence_guard.wiring.topic import Codec, Delivery, Message, NewMessage, Topic
 from geofence_guard.world.outlines import as_outline, from_rings, polygons_of, rings_of
 from geofence_guard.world.schedule import Window
@@ -81,4 +82,10 @@ _ZONES = Codec("std_msgs/msg/String", lambda message: fence_from_json(message.da
 FENCE = Topic("fence", _ZONES, Delivery.LATCHED, "The one active fence, as versioned JSON.")
 AUTOPILOT_FENCE = Topic(
     "autopilot_fence", _ZONES, Delivery.LATCHED, "The autopilot's fence and rally points."
+)
+FENCE_DISTANCE = Topic(
+    "fence_distance", scalar("Float32", float), Delivery.STREAM, "Metres; negative in breach."
+)
+TIME_TO_BREACH = Topic(
+    "time_to_breach", scalar("Float32", float), Delivery.STREAM, "Seconds, at this velocity."
 )

@@ -14,7 +14,7 @@ from shapely.geometry.base import BaseGeometry
 from geofence_guard.errors import InputError
 from geofence_guard.world import segments
 from geofence_guard.world.ground import Ground
-from geofence_guard.world.placing import place
+from geofence_guard.world.placing import anchor, place
 from geofence_guard.world.prism import Band, Prism
 from geofence_guard.world.region import NOWHERE, ON_EDGE, Flags, Region
 from geofence_guard.world.schedule import always_active, ever_active
@@ -23,7 +23,7 @@ from geofence_guard.world.vectors import Vec, add, is_finite
 from geofence_guard.world.volume import Alternatives, Layer, Overlays, Volume
 from geofence_guard.world.zones import Datum, Kind, Zone, ZoneSet
 
-__all__ = ["Clearance", "Conflict", "Fence", "Layer", "Status"]
+__all__ = ["Clearance", "Conflict", "Fence", "Layer", "Status", "refuse_empty"]
 
 _RANKING_CELL = 64.0
 _MOST_REMEMBERED = 256
@@ -349,6 +349,15 @@ class Fence:
         yield from self._enclosures
         for number in (self._gaps(points.min(axis=0), points.max(axis=0)) <= margin).nonzero()[0]:
             yield self._exclusions[number]
+
+
+def refuse_empty(zones: ZoneSet) -> ZoneSet:
+    """Raise, before there is a site, what `Fence` would for inclusions that share no space."""
+    for on_globe in (True, False):
+        alike = tuple(z for z in zones.zones if z.kind is Kind.INCLUSION and z.on_globe is on_globe)
+        if len(alike) > 1 and not zones.union:
+            Fence(ZoneSet(alike), Site(anchor(ZoneSet(alike))))
+    return zones
 
 
 def _severity(distance: float) -> float:

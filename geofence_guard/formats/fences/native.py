@@ -3,14 +3,26 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from geofence_guard.errors import InputError
 from geofence_guard.formats.documents import choice, flag, mapping, number, numbers, sequence
-from geofence_guard.formats.fences.times import SCHEDULE_KEYS, windows_of
-from geofence_guard.formats.fences.values import DATUMS, UNITS, height_of, kind_of, label, ring_of
+from geofence_guard.formats.fences.times import SCHEDULE_KEYS, schedule_keys, windows_of
+from geofence_guard.formats.fences.values import (
+    DATUMS,
+    UNITS,
+    height_of,
+    height_text,
+    kind_of,
+    label,
+    ring_of,
+)
+from geofence_guard.formats.yaml_text import dump_yaml
 from geofence_guard.world.drafting import Draft, Drafts, checked_origin
-from geofence_guard.world.outlines import Rings
-from geofence_guard.world.site import Origin
-from geofence_guard.world.zones import Circle, Datum, Height, Kind, ZoneSet
+from geofence_guard.world.outlines import Rings, polygons_of, rings_of
+from geofence_guard.world.placing import anchor
+from geofence_guard.world.site import Floats, Origin
+from geofence_guard.world.zones import Circle, Datum, Height, Kind, Zone, ZoneSet
 
 _KEYS = ("origin", "zones", "union", "datum", "unit", "rally_points", "return_point")
 _SHAPES = ("polygon", "circle", "parts")
@@ -73,3 +85,45 @@ def _rings(part: dict[str, Any], where: str) -> Rings:
     holes = sequence(part.get("holes"), f"{where}: holes")
     shell = ring_of(part.get("polygon"), f"{where}: polygon")
     return [shell, *(ring_of(hole, f"{where}: hole {n}") for n, hole in enumerate(holes, 1))]
+
+
+def write_yaml(zones: ZoneSet) -> str:
+    origin = anchor(zones)
+    fence: dict[str, Any] = {"origin": origin._asdict()} if origin else {}
+    if zones.union:
+        fence["union"] = True
+    fence["zones"] = [_zone_entry(zone, origin) for zone in zones.zones]
+    if zones.rally_points:
+        fence["rally_points"] = [
+            point._asdict() | {"height": height_text(point.height)} for point in zones.rally_points
+        ]
+    if zones.return_point:
+        fence["return_point"] = zones.return_point._asdict()
+    return dump_yaml(fence)
+
+
+def _zone_entry(zone: Zone, origin: Origin | None) -> dict[str, Any]:
+    entry: dict[str, Any] = {"name": zone.name, "kind": zone.kind.value}
+    if len(zone.datums) == 1 and zone.datums != {Datum.HOME}:
+        entry["datum"] = zone.datums.pop().value
+    for key, height in (("floor", zone.floor), ("ceiling", zone.ceiling)):
+        if height:
+            entry[key] = height.metres if len(zone.datums) == 1 else height_text(height)
+    return entry | schedule_keys(zone.windows) | _shape_entry(zone, origin)
+
+
+def _shape_entry(zone: Zone, origin: Origin | None) -> dict[str, Any]:
+    def metres(points: Floats) -> Any:
+        if origin and zone.on_globe and zone.origin != origin:
+            lat, lon = zone.origin.to_globe(*points.T) if zone.origin else points.T[::-1]
+            points = np.column_stack(origin.to_site(lat, lon)).round(4)
+        return points.tolist()
+
+    if isinstance(zone.shape, Circle):
+        (center,) = metres(np.array([zone.shape[:2]]))
+        return {"circle": {"center": center, "radius": zone.shape.radius}}
+    parts = []
+    for part in polygons_of(zone.shape):
+        shell, *holes = map(metres, rings_of(part))
+        parts.append({"polygon": shell, "holes": holes} if holes else {"polygon": shell})
+    return parts[0] if len(parts) == 1 else {"parts": parts}

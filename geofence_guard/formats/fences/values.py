@@ -55,3 +55,19 @@ def height_of(value: object, where: str, datum: Datum, unit: float = 1.0) -> Hei
             unit, datum = UNITS.get(word, unit), DATUMS.get(word, datum)
         value = size
     return Height(round(number(value, where, -1e6, 1e6) * unit, 9), datum)
+
+
+def is_closed(line: Floats) -> bool:
+    """Whether a line of degrees ends where it began, and so bounds an area."""
+    return len(line) > 3 and bool(np.abs(line[0, :2] - line[-1, :2]).max() < 1e-6)
+
+
+def left_out(names: list[str], what: str) -> list[str]:
+    """One warning for any number of things that were not used."""
+    listed = ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+    return [f"left out {what}: {listed}"] if names else []
+
+
+def height_text(height: Height) -> str:
+    """What `height_of` reads back as the same height."""
+    return f"{height.metres:.12g} m {height.datum.value}"

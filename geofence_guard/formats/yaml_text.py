@@ -79,3 +79,18 @@ def _check_size(text: str) -> None:
             raise InputError(f"its nesting is over the limit of {MAX_DEPTH} levels; flatten it")
         if aliased > MAX_ALIASED:
             raise InputError(f"its aliases unfold past the limit of {MAX_ALIASED:,} values")
+
+
+class _Dumper(yaml.CSafeDumper):
+    """Quotes all text that `parse_yaml` or any other reader would take for something else."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: found + yaml.CSafeDumper.yaml_implicit_resolvers.get(first, [])
+        for first, found in _Loader.yaml_implicit_resolvers.items()
+    }
+
+
+def dump_yaml(document: object) -> str:
+    return yaml.dump(
+        document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
