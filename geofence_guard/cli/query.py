@@ -87,7 +87,7 @@ def query(
     if report:
         from geofence_guard.report.queries import query_report
 
-        save_report(report, query_report(answers, statuses, lines, fences.margin))
+        save_report(report, query_report(answers, lines, fences.margin))
     if as_json:
         print_json([_plain(*each) for each in zip(answers, statuses, strict=True)])
     else:

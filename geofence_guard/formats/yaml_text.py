@@ -64,9 +64,8 @@ def _check_size(text: str) -> None:
     """Walk the events before anything is built, since building recurses."""
     opened: list[tuple[str | None, int]] = []
     sizes: dict[str | None, int] = {}
-    values = aliased = 0
-    for event in yaml.parse(text, _Loader):
-        values += 1
+    aliased = 0
+    for values, event in enumerate(yaml.parse(text, _Loader)):
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, values + aliased))
             sizes[event.anchor] = MAX_ALIASED + 1  # Until it closes, an alias to it is endless.

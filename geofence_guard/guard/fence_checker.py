@@ -192,6 +192,7 @@ def _datum_change(before: Site, site: Site) -> str:
     if before.amsl is not None and site.amsl is not None:
         rise += site.amsl - before.amsl
     if abs(rise) > SMALLEST_MOVE:
-        return f"home moved {abs(rise):.1f} m {'up' if rise > 0 else 'down'}, and with it the datum of heights above home"
+        way = "up" if rise > 0 else "down"
+        return f"home moved {abs(rise):.1f} m {way}, and with it the datum of heights above home"
     across = math.dist(site.home[:2], before.home[:2])
     return f"home moved {across:.1f} m" if across > 5 * SMALLEST_MOVE else ""
