@@ -39,6 +39,8 @@ class Watch:
         """When each source last spoke, since arming."""
         self._packs: dict[str, float] = {}
         self._armed_at = self._vehicle_heard = self._link_down_at = -math.inf
+        self._passing_doubt = ""
+        """Keeps a bad sample from going unreported because a good one came before the tick."""
         self._since: dict[str, float] = {}
         self._had_way_home = self._was_inside = self._saw_ground = False
 
@@ -57,6 +59,7 @@ class Watch:
 
     def hear_motion(self, now: float, motion: Motion) -> None:
         self.position.sample(now, motion, self.settings.failsafe.position_loss.timeout)
+        self._passing_doubt = self.position.doubt or self._passing_doubt
         if self.vehicle.position_ok and not self.position.doubt:
             self.heard["position"] = now
 
@@ -170,7 +173,9 @@ class Watch:
             faults.update(self._never_heard(now, "position", "position_loss"))
             return Trust.DOUBTFUL if now - self._armed_at < PATIENCE else Trust.NONE
         timeout, heard = self.settings.failsafe.position_loss.timeout, self.heard["position"]
-        doubt = self.position.doubt if self.vehicle.position_ok else "the autopilot has no position"
+        doubt, self._passing_doubt = self.position.doubt or self._passing_doubt, ""
+        if not self.vehicle.position_ok:
+            doubt = "the autopilot has no position"
         if now - max(heard, self._link_down_at + STREAMS_RESTART) >= timeout:
             faults["position_loss"] = Fault(doubt or "the position is silent")
             return Trust.NONE

@@ -31,6 +31,7 @@ class Client(RosDriver):
         super().__init__(
             Node("client", context=context, namespace=namespace, start_parameter_services=False)
         )
+        self.open_services()
 
     def collect(self, topic: Topic[T]) -> list[T]:
         """A list that grows with each value on a topic."""

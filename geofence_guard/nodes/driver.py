@@ -64,6 +64,9 @@ class RosDriver:
         self._failure: BaseException | None = None
         self.executor = SingleThreadedExecutor(context=node.context)
         self.executor.add_node(node)
+
+    def open_services(self) -> None:
+        """Call once everything that a service can reach is in place."""
         threading.Thread(target=self._serve, daemon=True).start()
 
     def now(self) -> float:

@@ -74,6 +74,7 @@ class Shell(RosDriver):
                 self.subscribe(topics.ORDER, self._hear_supervisor)
 
     def spin(self) -> NoReturn:
+        self.open_services()
         period = self.component.period
         last = due = self.now()
         chores_due = 0.0

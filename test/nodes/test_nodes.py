@@ -170,7 +170,7 @@ def test_a_supervisor_killed_after_a_takeover_does_not_fight_the_pilot():
             assert flight.wait_for(until, meanwhile=lambda: client.publish(SIM_EVENT, event))
 
         play(lambda: orders and orders[-1].action is Action.RETURN, battery=0.2)
-        assert flight.wait_for(lambda: states[-1].obeying is Action.RETURN)
+        assert flight.wait_for(lambda: states and states[-1].obeying is Action.RETURN)
         play(lambda: orders[-1].action is None, pilot_mode="LOITER")
         flight.wait(0.5)
         flight.nodes.running["failsafe_supervisor"].kill()
