@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from geofence_guard.planning.airspace import Airspace, blob
-from geofence_guard.planning.route import Point, Roadmap, Room, grow, length
+from geofence_guard.planning.airspace import Airspace
+from geofence_guard.planning.route import Point, Roadmap, Room, length
+from geofence_guard.planning.section import route_over
 from geofence_guard.planning.settings import Avoidance
 from geofence_guard.world.vectors import Vec
 
@@ -28,7 +29,7 @@ def plan_leg(space: Airspace, bias: complex = 0j) -> Leg:
     """`bias` is as for `Room.route`."""
     start, wanted = space.start, space.goal
     goal = (wanted[0], wanted[1], space.legal_height(wanted))
-    if space.limits.settings.avoidance is Avoidance.VERTICAL and (over := _over(space, goal)):
+    if space.limits.settings.avoidance is Avoidance.VERTICAL and (over := route_over(space, goal)):
         return Leg(over, over=True)
     first, last = space.legal_height(start), goal[2]
     low, high = sorted((first, last))
@@ -141,38 +142,3 @@ def _with_heights(space: Airspace, route: list[Point], first: float, last: float
     stops = np.union1d(along, change) if abs(rise) > SAME_HEIGHT else along
     east, north = (np.interp(stops, along, axis).tolist() for axis in zip(*route, strict=True))
     return list(zip(east, north, np.interp(stops, change, (first, last)).tolist(), strict=True))
-
-
-def _over(space: Airspace, goal: Vec) -> list[Vec] | None:
-    """Search the upright plane through the start and the goal, as one would a map."""
-    start, limits = space.start, space.limits
-    origin, span = complex(*start[:2]), complex(*goal[:2]) - complex(*start[:2])
-    if abs(span) < limits.settings.goal_radius:
-        return None
-    forward = span / abs(span)
-    low = min(start[2], goal[2]) - SAME_HEIGHT
-    high = max(start[2], goal[2] + limits.settings.max_climb) + SAME_HEIGHT
-    free = shapely.box(-SAME_HEIGHT, low, abs(span) + SAME_HEIGHT, high)
-    line = shapely.LineString([start[:2], goal[:2]])
-    cuts = [low, *(up for up in space.heights(start) if low < up < high), high]
-    for bottom, top in pairwise(cuts):
-        middle = (bottom + top) / 2
-        for part in shapely.get_parts(line.difference(space.clear_of_fence(middle, middle))):
-            if not part.is_empty:
-                near, far = sorted(math.dist(start[:2], part.coords[end]) for end in (0, -1))
-                free = free.difference(shapely.box(near - SLACK, bottom, far + SLACK, top))
-    offsets = (space.points[:, 0] + 1j * space.points[:, 1] - origin) / forward
-    section = np.column_stack([offsets.real, space.points[:, 2]])
-    section = section[np.abs(offsets.imag) < limits.clearance]
-    # Only the top of a thing may have been seen, so no route dives under one.
-    standing = section[section[:, 1] < max(start[2], goal[2]) + limits.clearance]
-    feet = np.column_stack([standing[:, 0], np.minimum(standing[:, 1], low)])
-    posts = shapely.multilinestrings(shapely.linestrings(np.stack([standing, feet], axis=1)))
-    walls = grow(posts, limits.clearance) if len(standing) else shapely.Polygon()
-    roadmap = Roadmap(free.difference(walls).difference(blob(section, limits.clearance)))
-    here, there = (0.0, start[2]), (abs(span), goal[2])
-    entry = roadmap.nearest(here)
-    route = roadmap.route(entry, there) if entry and math.dist(entry, here) < 1.5 else None
-    if route is None:
-        return None
-    return [((place := origin + forward * s).real, place.imag, up) for s, up in route]

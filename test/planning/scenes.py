@@ -3,6 +3,7 @@
 import json
 import math
 import random
+from dataclasses import replace
 from itertools import count, product
 from pathlib import Path
 from typing import NamedTuple
@@ -65,9 +66,9 @@ def fly_to_end(scenario):
     for second in range(1, scenario["duration"] + 1):
         simulation.run(second)
         if planner.health(second).message == "no goal":
-            simulation.run(second + 2)
+            simulation.scenario = replace(simulation.scenario, duration=second + 2)
             break
-    return simulation.flight
+    return simulation.finish()
 
 
 def score(scene, flight):
