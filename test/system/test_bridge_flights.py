@@ -70,18 +70,20 @@ def test_a_whole_flight_from_inside_the_margin_raises_no_failsafe(fly):
 
 
 def test_a_refused_mode_is_noticed_and_the_next_safest_is_taken(fly):
-    block_rtl = {"FLTMODE_GCSBLOCK": 1 << 23}
-    flight = fly("copter", FIELD, at=(50, 0, 20), autopilot=block_rtl)
+    no_brake_or_loiter = {"FLTMODE_GCSBLOCK": 1 << 13 | 1 << 6}
+    hold = {"failsafe.gcs_loss.action": "hold"}
+    flight = fly("copter", FIELD, at=(0, 0, 20), autopilot=no_brake_or_loiter, parameters=hold)
     flight.wait(2)
     flight.gcs.beating = False
     flight.until(lambda: flight.gcs.mode == "LAND", 15, "LAND")
     flight.wait(1)
 
     ((ordered, action, _),) = flight.actions
-    print(f"landing {flight.gcs.modes[-1][0] - ordered:.2f} s after the order to return")
-    assert action == "return"
-    assert "Guard: RTL refused, trying LAND" in flight.gcs.texts
-    assert flight.states[-1].obeying is Action.RETURN
+    print(f"landing {flight.gcs.modes[-1][0] - ordered:.2f} s after the order to hold")
+    assert action == "hold"
+    assert "Guard: BRAKE refused, trying LOITER" in flight.gcs.texts
+    assert "Guard: LOITER refused, trying LAND" in flight.gcs.texts
+    assert flight.states[-1].obeying is Action.HOLD
 
 
 def test_a_mavros_restart_in_flight_is_a_fault_and_the_fence_holds_after_it(fly):
