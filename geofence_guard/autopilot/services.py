@@ -95,7 +95,11 @@ def _params(item: Message) -> tuple[float, float, float, float]:
     return item.param1, item.param2, item.param3, item.param4
 
 
-PULL_PARAMETERS = Call("param/pull", "mavros_msgs/srv/ParamPull", {}, 120.0)
+def pull_parameters(force: bool) -> Call:
+    """Unless forced, MAVROS is content with whatever few it has overheard."""
+    return Call("param/pull", "mavros_msgs/srv/ParamPull", {"force_pull": force}, 120.0)
+
+
 LIST_PARAMETERS = Call("param/list_parameters", "rcl_interfaces/srv/ListParameters", {})
 
 

@@ -2,6 +2,7 @@
 
 import math
 
+from geofence_guard.autopilot.limits import Values
 from geofence_guard.autopilot.link import AutopilotLink
 from geofence_guard.autopilot.modes import TABLES, Firmware, Mode, ModeTable, table_for
 from geofence_guard.wiring.topic import Message
@@ -94,7 +95,9 @@ class Status:
         if message.text == LEAK_TEXT:
             self._leaking, self._leak_at = True, now
 
-    def state(self, now: float, position_ok: bool, local_offset: Vec) -> VehicleState:
+    def state(
+        self, now: float, position_ok: bool, local_offset: Vec, values: Values
+    ) -> VehicleState:
         return VehicleState(
             kind=self.table.kind,
             connected=self.link.connected(now, position_ok or not self.armed),
@@ -103,13 +106,18 @@ class Status:
             control=self.mode.control,
             phase=self._phase(),
             position_ok=position_ok,
-            rc=self._rc,
+            rc=self._rc if self._watches_rc(values) else Link.NEVER_HEARD,
             rc_channels=self._channels if self._rc is Link.UP else (),
             own_failsafe=self._system_status in (CRITICAL, EMERGENCY),
             own_leak_alarm=self._leaking,
             obeying=self.obeying,
             local_offset=local_offset,
         )
+
+    def _watches_rc(self, values: Values) -> bool:
+        """With its RC failsafe off, as a sub's is by default, ArduPilot never calls RC lost."""
+        default = self.table.kind is not VehicleKind.SUB
+        return bool(values.get("FS_THR_ENABLE", values.get("THR_FAILSAFE", default)))
 
     def _recognise(self, name: str) -> Mode:
         if not self.identified and self.table.find(name).control is Control.UNKNOWN:

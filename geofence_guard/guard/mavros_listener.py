@@ -52,7 +52,7 @@ class MavrosListener(Component):
         self.datums = Datums()
         self.locator = Locator(self.datums)
         self.site = Site()
-        self.state = status.state(-math.inf, False, ZERO)
+        self.state = status.state(-math.inf, False, ZERO, {})
         self._state_due = -math.inf
         self._mission: Sequence[Message] = ()
         self._latched: dict[Topic[Any], object] = {topics.SITE: self.site, topics.MISSION: ()}
@@ -102,8 +102,8 @@ class MavrosListener(Component):
         if not self.status.armed:
             self.locator.forget_gps(now)
         position_ok = self.locator.position_ok(now, self.status.aided)
-        state, before = self.status.state(now, position_ok, self.locator.offset), self.state
-        self.state = state
+        state = self.status.state(now, position_ok, self.locator.offset, self.setup.values)
+        before, self.state = self.state, state
         if now >= self._state_due or state != before._replace(local_offset=state.local_offset):
             self._state_due = now + VEHICLE_PERIOD - self.period / 2
             self.driver.publish(topics.VEHICLE, state)

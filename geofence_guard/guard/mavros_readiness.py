@@ -25,7 +25,7 @@ WITNESSES = {"bounding_monitor": topics.MONITOR_STATUS, "failsafe_supervisor": t
 class ReadinessWatch:
     def __init__(self, bridge: MavrosListener, port: MavrosPort, transfers: Transfers) -> None:
         self._bridge, self._port, self._transfers = bridge, port, transfers
-        self.readiness = judge([self._waiting()])
+        self.readiness = judge([self._waiting(-math.inf)])
         self.frame_at = -math.inf
         self._due = -math.inf
         self._nodes = dict.fromkeys(("fence_checker", *WITNESSES), -math.inf)
@@ -44,13 +44,15 @@ class ReadinessWatch:
         if self._bridge.state.connected:
             problems = find_problems(self._setup(now, fenced, order_failure))
         else:
-            problems = [self._waiting()]
+            problems = [self._waiting(now)]
         self.readiness = judge(problems)
         self._bridge.latch(READINESS, self.readiness)
         self._announce(now, self.readiness)
 
-    def _waiting(self) -> Problem:
+    def _waiting(self, now: float) -> Problem:
         mavros = self._bridge.mavros
+        if self._bridge.status.link.alive(now):
+            return Problem(Level.ERROR, "connecting", "waiting for the autopilot's streams")
         if self._bridge.status.heard:
             return Problem(Level.ERROR, "link_lost", "MAVROS or the autopilot has gone silent")
         if self._port.other_publishers(mavros.state.name):

@@ -15,6 +15,8 @@ from geofence_guard.guard.mavros_setup import WANTED, AutopilotSetup
 from geofence_guard.wiring.topic import Message
 
 RETRY_PERIOD = 2.0
+FEWEST_PARAMETERS = 100
+"""Every autopilot has more, so fewer means that MAVROS has not yet asked for them."""
 SLOW_LISTS = ("mission", "rallypoint")
 SLOWER = 6
 """Missions can be long, so they are pulled this many times less often than the fence."""
@@ -59,7 +61,7 @@ class Transfers:
             return
         self._due[name] = now + RETRY_PERIOD
         if name == "param":
-            self._start(now, services.PULL_PARAMETERS, self._on_parameters_pulled)
+            self._start(now, services.pull_parameters(force=False), self._on_parameters_pulled)
         else:
             wait = period * (SLOWER if name in SLOW_LISTS else 1)
             self._start(now, services.pull(name), partial(self._on_pulled, name, wait))
@@ -79,6 +81,12 @@ class Transfers:
 
     def _on_parameters_pulled(self, now: float, response: Message | None) -> None:
         self._due["param"] = now + RETRY_PERIOD
+        if response and response.success and response.param_received < FEWEST_PARAMETERS:
+            self._start(now, services.pull_parameters(force=True), self._list_parameters)
+        else:
+            self._list_parameters(now, response)
+
+    def _list_parameters(self, now: float, response: Message | None) -> None:
         if response and response.success:
             self._start(now, services.LIST_PARAMETERS, self._on_listed)
         for node, name in MAVROS_PARAMETERS.items():

@@ -25,7 +25,10 @@ VEHICLES = {
     # SITL's water surface is at sea level. Left to itself, a sub disarms when the joystick stops.
     "sub": (SUB, "vectored", 0.0, {"FS_PILOT_INPUT": 0, "FS_GCS_ENABLE": 0}),
 }
-STARTING = ("no_mavros", "no_autopilot", "no_parameters", "no_frames", "node_silent", "no_plugin")
+STARTING = (
+    *("no_mavros", "no_autopilot", "connecting", "link_lost"),
+    *("no_parameters", "no_frames", "node_silent", "no_plugin"),
+)
 """Kinds of readiness problem that only mean that the stack is not up yet."""
 
 

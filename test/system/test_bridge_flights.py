@@ -70,7 +70,7 @@ def test_a_whole_flight_from_inside_the_margin_raises_no_failsafe(fly):
 
 
 def test_a_refused_mode_is_noticed_and_the_next_safest_is_taken(fly):
-    no_brake_or_loiter = {"FLTMODE_GCSBLOCK": 1 << 13 | 1 << 6}
+    no_brake_or_loiter = {"FLTMODE_GCSBLOCK": 1 << 12 | 1 << 5}
     hold = {"failsafe.gcs_loss.action": "hold"}
     flight = fly("copter", FIELD, at=(0, 0, 20), autopilot=no_brake_or_loiter, parameters=hold)
     flight.wait(2)
