@@ -50,7 +50,6 @@ def demo(fences: Fences, as_json: bool, report: Path | None) -> None:
         if (paths := getattr(fences, name))
     } | {"margin": fences.margin, "union": fences.union, **PARAMETERS}
     fence = Scene(Scenario(parameters(chosen), fences.read(), 60.0, time.time())).fence()
-    assert fence
     stage = set_stage(fence, fences.margin, near)
     if find_spec("rclpy") is None:
         raise InputError("the demo needs ROS 2; source its setup file, or run `make demo`")

@@ -29,9 +29,10 @@ def find_berth(
     fence: Fence, rooms: Sequence[float], is_sub: bool = False, near: complex = 0j
 ) -> Berth:
     """As close to `near` and to the usual height as leaves the first of `rooms` that fits."""
-    usual, choices = usual_height(is_sub), []
+    ground = fence.site.home[2] if fence.site.home else 0.0
+    usual, choices = ground + usual_height(is_sub), []
     for low, high, region in fence.layers((near.real, near.imag, usual)):
-        bottom, top = (low, min(high, 0.0)) if is_sub else (max(low, 0.0), high)
+        bottom, top = (low, min(high, ground)) if is_sub else (max(low, ground), high)
         pad = min(HEADROOM, (top - bottom) / 2)
         if pad > 0 and not region.area.is_empty:
             choices.append((min(max(usual, bottom + pad), top - pad), region.area))

@@ -42,7 +42,7 @@ class Craft:
         self.modes = MODES[kind]
         self.body = Sub(build) if self.is_sub else Copter(build)
         east, north = build.home or build.start[:2]
-        self.home: Vec = (east, north, 0.0 if self.is_sub else ground(east, north))
+        self.home: Vec = (east, north, ground(east, north))
         self.armed, self.landed = True, False
         self.floor = -math.inf
         """The up of the ground below. A sub meets none."""

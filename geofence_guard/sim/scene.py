@@ -44,27 +44,23 @@ class Scene:
             self._lay_terrain(Path(path).expanduser())
 
         east, north, up = build.start or self._legal_start(is_sub)
-        floor = 0.0 if is_sub else self.ground_under(east, north)
+        floor = self.ground_under(east, north)
         if up > floor if is_sub else up < floor:
             place, cure = ("above the water", "less") if is_sub else ("under the ground", "more")
             raise InputError(f"vehicle: the start is {place}; make its up {floor:.4g} or {cure}")
         self.build = replace(build, start=(east, north, up))
-        east, north = build.home or (east, north)
-        home = (east, north, 0.0 if is_sub else self.ground_under(east, north))
-        self.site = self.site._replace(home=home)
+        self._set_home(east, north)
 
     def ground_under(self, east: float, north: float) -> float:
-        """Where the terrain has a gap, the ground is level with the origin."""
-        if self._ground is None:
+        """For a sub, the water's surface. A gap in the terrain is level with the origin."""
+        if self._ground is None or self.kind is VehicleKind.SUB:
             return 0.0
         height = float(self._ground.heights(np.array([[east, north]]))[0])
         return 0.0 if math.isnan(height) else height
 
-    def fence(self) -> Fence | None:
+    def fence(self) -> Fence:
         """With every zone that is active at some time in the scenario."""
         zones, epoch = self._scenario.zones, self._scenario.epoch
-        if not zones.zones:
-            return None
         union = zones.union or self._settings[FenceSettings].union
         fence = Fence(zones, self.site, self._ground, union=union)
         return fence if epoch is None else fence.during(epoch, epoch + self._scenario.duration)
@@ -80,9 +76,16 @@ class Scene:
         self._ground = terrain.seen_from(self.site)
 
     def _legal_start(self, is_sub: bool) -> Vec:
-        self.site = self.site._replace(home=(0.0, 0.0, 0.0))
-        if (fence := self.fence()) is None:
+        if not self._scenario.zones.zones:
             return 0.0, 0.0, usual_height(is_sub)
-        margin = self._settings[FenceSettings].margin
-        east, north, up = find_berth(fence, [margin + room for room in ROOMS], is_sub).position
-        return east, north, up + (0.0 if is_sub else self.ground_under(east, north))
+        rooms = [self._settings[FenceSettings].margin + room for room in ROOMS]
+        east = north = up = 0.0
+        # Heights count from home, so over terrain they are known only once the place is.
+        for _ in range(2 if self._ground else 1):
+            self._set_home(east, north)
+            east, north, up = find_berth(self.fence(), rooms, is_sub, complex(east, north)).position
+        return east, north, up
+
+    def _set_home(self, east: float, north: float) -> None:
+        east, north = self._settings[SimSettings].sim.home or (east, north)
+        self.site = self.site._replace(home=(east, north, self.ground_under(east, north)))

@@ -60,7 +60,7 @@ class Simulation:
             progress(share)
         flight = self.flight
         flight.margin = self.scenario.parameters[FenceSettings].margin
-        flight.fence = self.vehicle.scene.fence()
+        flight.fence = self.vehicle.scene.fence() if self.scenario.zones.zones else None
         if flight.fence and self.scenario.epoch is None and not flight.events_of("breach"):
             self._look_for_unseen_breach()
         return flight

@@ -47,6 +47,7 @@ class SimVehicle(Component):
         self, driver: Driver, parameters: Parameters, scenario: Scenario | None = None
     ) -> None:
         super().__init__(driver, parameters)
+        self._unannounced = scenario is None
         scenario = scenario or _live_scenario(parameters)
         self._reader = cue_reader(scenario.parameters)
         self.scene = scene = Scene(scenario)
@@ -78,6 +79,10 @@ class SimVehicle(Component):
                 self._in_transit.popleft()[1]()
             self.craft.step()
             self._steps += 1
+        if self._unannounced:
+            self._unannounced = False
+            place = ", ".join(f"{each:.0f}" for each in self.craft.position)
+            self.announce(now, "simulated", f"{self.health(now).message}; it is at ({place})")
         self._send_state(now)
         self._instruments.tick(min(now, round(self._clock(), 6)))
         while self._cues and self._cues[0].t < self._steps * STEP + SLACK:

@@ -57,6 +57,24 @@ def test_a_scenario_with_no_fence_flies():
     assert flight.track[-1].north > 40
 
 
+def test_over_terrain_it_starts_above_the_ground_and_lands_on_it(tmp_path):
+    grid = {"origin_lat": 46.99, "origin_lon": 7.99, "step_lat_deg": 0.02, "step_lon_deg": 0.02}
+    (tmp_path / "slope.yaml").write_text(json.dumps(grid | {"elevations_m": [[500, 800]] * 2}))
+    field = {"kind": "inclusion", "circle": {"center": [300, 0], "radius": 60}, "ceiling": 40}
+    flight = simulate(
+        {
+            "duration": 35,
+            "fence": {"origin": {"lat": 47, "lon": 8}, "zones": [field]},
+            "parameters": {"terrain": str(tmp_path / "slope.yaml")},
+            "events": [{"pilot_mode": "LAND"}],
+        }
+    )
+    ground = flight.track[0].east * 300 / 1521  # 0.02° of longitude is 1,521 m here.
+    assert flight.track[0].up == pytest.approx(ground + 20, abs=0.2)
+    assert flight.track[-1].up == pytest.approx(ground, abs=0.2)
+    assert flight.passed
+
+
 def test_a_flight_can_be_steered_step_by_step():
     simulation = Simulation({"duration": 8, "fence": SITE, "vehicle": {"start": [100, 100, 20]}})
     simulation.run(2)

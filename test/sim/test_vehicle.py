@@ -157,8 +157,9 @@ def test_given_only_a_fence_it_hovers_inside_and_shares_its_origin():
 def test_a_live_event_is_played_and_a_bad_one_is_named():
     rig = Rig(live={"vehicle": "sub"}).run(0.1, SIM_EVENT, {"leak": {"bow": True}})
     assert rig.sent(topics.leak_raw("bow"))[-1]
-    (event,) = rig.run(0.05, SIM_EVENT, {"batery": 0.1}).sent(topics.EVENTS)
+    first, event = rig.run(0.05, SIM_EVENT, {"batery": 0.1}).sent(topics.EVENTS)
     assert "did you mean 'battery'" in event.message
+    assert "no real vehicle is guarded" in first.message
 
 
 def test_late_ticks_lose_no_time():
