@@ -75,19 +75,27 @@ class Playback(Bus):
         return listener
 
     def play(self, progress: Progress) -> None:
+        try:
+            self._play(progress)
+        except InputError:
+            raise
+        except (AttributeError, ArithmeticError, *UNREADABLE) as error:
+            # Bags have no checksums, so a damaged message may unpack and still be nonsense.
+            raise InputError(
+                f"what it holds at {self.now:.1f} s is damaged, or of an unknown layout: {error!r}"
+            ) from error
+        self.notes[:0] = self.bag.warnings
+
+    def _play(self, progress: Progress) -> None:
         routed = self.routes.topics
         wanted = [name for name, topic in routed.items() if self._receivers[topic.name]]
         for t, name, message in self.bag.messages(wanted, progress):
             if (value := self._decode(t, name, message)) is None:
                 continue
             self._run_until(t)
-            try:
-                self.publish(routed[name], value)
-                self._deliver()
-            except AttributeError as error:  # An early MAVROS lacks a field that is read.
-                raise InputError(f"{name} has a layout that cannot be read: {error}") from error
+            self.publish(routed[name], value)
+            self._deliver()
         self._run_until(self.bag.duration)
-        self.notes[:0] = self.bag.warnings
 
     def _run_until(self, t: float) -> None:
         if t - self.now > LONGEST_SILENCE:

@@ -40,7 +40,9 @@ def as_ros1(source, target, compression=None, rename=lambda topic: topic):
     if compression:
         writer.set_compression(rosbag1.Writer.CompressionFormat[compression])
     with AnyReader([source]) as reader, writer:
-        store.register({k: v for k, v in reader.typestore.fielddefs.items() if k not in store.fielddefs})
+        store.register(
+            {k: v for k, v in reader.typestore.fielddefs.items() if k not in store.fielddefs}
+        )
         added = {
             each.id: writer.add_connection(rename(each.topic), each.msgtype, typestore=store)
             for each in reader.connections

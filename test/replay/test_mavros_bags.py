@@ -39,7 +39,9 @@ def test_a_breach_is_timed_and_measured_and_would_have_been_stopped(breach):
     t, east, _, _ = np.array(flight.track).T
     assert east.max() - 200 == pytest.approx(34.5, abs=0.5)
     assert 200 - np.interp(flight.events_of("intervention")[0].t, t, east) > STOP_FROM_10_M_S
-    assert [(taken.action.value, taken.cause) for taken in flight.actions] == [("return", "fence_breach")]
+    assert [(taken.action.value, taken.cause) for taken in flight.actions] == [
+        ("return", "fence_breach")
+    ]
 
 
 def test_a_vehicle_that_could_not_obey_is_not_taken_for_one_with_weak_brakes(breach):
@@ -61,7 +63,9 @@ def test_a_lost_link_gives_one_action_even_where_the_autopilot_was_first(loss, t
         as_humble,
         lambda bag, to: rewritten(bag, to, rename=lambda n: n.replace("/mavros", "/uav7/mavros")),
         lambda bag, to: as_ros1(
-            bag, to.with_suffix(".bag"), rename=lambda n: n.replace("uas1/mavlink_source", "mavlink/from")
+            bag,
+            to.with_suffix(".bag"),
+            rename=lambda n: n.replace("uas1/mavlink_source", "mavlink/from"),
         ),
     ],
     ids=["no definitions", "another namespace", "ROS 1"],
@@ -83,6 +87,7 @@ def test_a_bag_of_poses_takes_a_fence_in_metres_but_no_geographic_one(shared, tm
     flight = replay(bag, room)
     assert (len(flight.track), flight.passed) == (1031, True)
     assert any("/mavros/state" in note for note in flight.notes)
-    room.write_text("origin: {lat: 34.1, lon: -118.1}\n" + zones)
+    ring = [[-118.1, 34.1], [-118.0, 34.1], [-118.0, 34.2], [-118.1, 34.1]]
+    (tmp_path / "site.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": [ring]}))
     with pytest.raises(InputError, match="/mavros/global_position/global"):
-        replay(bag, room)
+        replay(bag, keep_in=tmp_path / "site.geojson")

@@ -18,17 +18,23 @@ from test.conftest import ROOT
 from test.replay.bags import rewritten
 
 FIRST_RELEASE = ROOT / "test/data/bags/first_release"
-FIELD = {"zones": [{"name": "field", "kind": "inclusion", "circle": {"center": [0, 0], "radius": 40}}]}
+FIELD = {
+    "zones": [{"name": "field", "kind": "inclusion", "circle": {"center": [0, 0], "radius": 40}}]
+}
 SCENARIOS = {
     "fence": {"events": [{"t": 0, "velocity": [10, 0, 0]}]},
     "gcs_loss": {"events": [{"t": 3, "gcs_link": False}]},
     "battery": {"events": [{"t": 2, "battery": 0.2}, {"t": 6, "battery": 0.05}]},
     "leak": {
         "vehicle": {"type": "sub", "start": [0, 0, -8]},
-        "events": [{"t": 1, "leak": {"mid": True}}, {"t": 1.9, "leak": {"mid": False}}, {"t": 3, "leak": {"bow": True}}],
+        "events": [
+            {"t": 1, "leak": {"mid": True}},
+            {"t": 1.9, "leak": {"mid": False}},
+            {"t": 3, "leak": {"bow": True}},
+        ],
     },
     "lidar": {
-        "obstacles": [{"circle": {"center": [15, 0], "radius": 2}}],
+        "obstacles": [{"circle": {"center": [15, 0.7], "radius": 2}}],
         "events": [{"t": 0, "goal": [30, 0, 20]}],
     },
 }
@@ -58,8 +64,13 @@ def test_a_simulated_flight_replays_to_the_same_decisions(run, tmp_path, name):
     flown, bag = simulated(run, tmp_path, name)
     replayed = replay(bag).to_json()
     for part, keys in (("actions", ("action", "cause")), ("events", ("source", "kind"))):
-        ours, theirs = ([e for e in each[part] if e.get("source") != "sim_vehicle"] for each in (replayed, flown))
-        assert [[e[key] for key in keys] for e in ours] == [[e[key] for key in keys] for e in theirs]
+        ours, theirs = (
+            [e for e in each[part] if e.get("source") != "sim_vehicle"]
+            for each in (replayed, flown)
+        )
+        assert [[e[key] for key in keys] for e in ours] == [
+            [e[key] for key in keys] for e in theirs
+        ]
         assert [e["t"] for e in ours] == pytest.approx([e["t"] for e in theirs], abs=0.11)
     assert replayed["track"][-1] == pytest.approx(flown["track"][-1], abs=0.6)
 
@@ -75,7 +86,9 @@ def test_the_audit_holds_the_guard_to_its_own_policy(run, tmp_path, name, count)
 def test_a_bag_from_the_first_release_still_opens():
     flight = replay(FIRST_RELEASE)
     assert (flight.margin, flight.fence.source.zones[0].name) == (3, "pen")
-    assert [(taken.action.value, taken.cause) for taken in flight.actions] == [("return", "gcs_loss")]
+    assert [(taken.action.value, taken.cause) for taken in flight.actions] == [
+        ("return", "gcs_loss")
+    ]
     assert flight.events_of("intervention")
 
 
@@ -93,7 +106,13 @@ def test_what_is_given_wins_over_what_was_recorded(run, tmp_path):
 def test_the_same_bag_gives_the_same_bytes_in_any_process():
     command = [sys.executable, "-m", "geofence_guard", "replay", FIRST_RELEASE, "--json"]
     first, second = (
-        subprocess.run(command, capture_output=True, check=True, cwd=ROOT, env={**os.environ, "PYTHONHASHSEED": seed})
+        subprocess.run(
+            command,
+            capture_output=True,
+            check=True,
+            cwd=ROOT,
+            env={**os.environ, "PYTHONHASHSEED": seed},
+        )
         for seed in "12"
     )
     assert first.stdout == second.stdout
