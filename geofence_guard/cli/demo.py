@@ -90,16 +90,16 @@ def _fly(
         with Client(nodes.domain) as client:
             client.advertise(SIM_EVENT)
             show = Demo(client, stage, margin, client.now())
-            health, status = client.collect(topics.HEALTH), client.collect(topics.FENCE_STATUS)
+            health = client.collect(topics.HEALTH)
 
-            def silent() -> set[str]:
-                return set(NODES) - {each.node for each in health}
+            def unready() -> list[str]:
+                latest = {each.node: each for each in health}
+                silent = [f"{name} is silent" for name in NODES if name not in latest]
+                monitor = latest.get("bounding_monitor")
+                return silent + ([monitor.message] if monitor and monitor.level else [])
 
-            def ready() -> bool:
-                return not silent() and any(each.status != "unknown" for each in status)
-
-            if not client.wait_for(ready, START_TIMEOUT, watch):
-                raise click.ClickException(f"no word from {', '.join(silent()) or 'the fence'}")
+            if not client.wait_for(lambda: not unready(), START_TIMEOUT, watch):
+                raise click.ClickException(f"the nodes did not get ready: {'; '.join(unready())}")
             told, running = 0, True
             while running:
                 running = show.tick(client.now())

@@ -8,6 +8,7 @@ import shapely
 from geofence_guard.errors import InputError
 from geofence_guard.world.fence import Fence
 from geofence_guard.world.vectors import Vec
+from geofence_guard.world.zones import Datum
 
 HOVER_HEIGHT, DIVE_DEPTH, HEADROOM = 20.0, 5.0, 5.0
 SEARCH_RADIUS = 1000.0
@@ -44,6 +45,9 @@ def find_berth(
             if not (core := nearby.buffer(-room)).is_empty:
                 found = nearest(core, wanted)
                 return Berth((found.x, found.y, up), room, area)
+    if fence.ground is None and any(Datum.AGL in zone.datums for zone in fence.source.zones):
+        cure = "set the parameter terrain, or give its heights above home"
+        raise InputError(f"the fence has heights above ground, and the ground is unknown; {cure}")
     side = "under water" if is_sub else "above the ground"
     raise InputError(f"the fence and its margin leave no room {side} to start in; widen the fence")
 

@@ -9,7 +9,6 @@ from geofence_guard.sim.staging import CLEARANCE, OBSTACLE_RADIUS, Stage
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.component import Driver
 from geofence_guard.world.events import Event
-from geofence_guard.world.reports import FenceReport
 from geofence_guard.world.state import Motion
 
 PROBE = "hull"
@@ -41,10 +40,9 @@ class Demo:
             del self.shown[REACHED]
             self.flight.notes.append("The fence is too small to fly round an obstacle in.")
         self._driver, self._stage, self._now = driver, stage, now
-        self._place, self._distance, self._pulsed = stage.start, float("nan"), False
+        self._place, self._pulsed = stage.start, False
         self._script = self._play()
         driver.subscribe(topics.ODOM, self._on_odom)
-        driver.subscribe(topics.FENCE_STATUS, self._on_fence)
         driver.subscribe(topics.leak_raw(PROBE), self._on_probe)
 
     @property
@@ -58,9 +56,6 @@ class Demo:
     def _on_odom(self, _now: float, motion: Motion) -> None:
         self._place = level(motion.position)
         self.flight.add(motion.stamp, motion.position, motion.velocity)
-
-    def _on_fence(self, _now: float, report: FenceReport) -> None:
-        self._distance = report.distance
 
     def _on_probe(self, _now: float, wet: float) -> None:
         self._pulsed |= bool(wet)
@@ -92,10 +87,9 @@ class Demo:
         self._cue("", leak={PROBE: False})
         yield from self._push(10.0, lambda: abs(self._place - stage.edge) < flight.margin + 1.0)
         yield from self._push(1.0)
-        self.shown[HELD] = bool(flight.events_of("intervention")) and (
-            0 < abs(self._place - stage.edge) < flight.margin + 3.0
-        )
-        self._cue(f"still commanded outward, {self._distance:.1f} m from the fence")
+        gap = abs(self._place - stage.edge)
+        self.shown[HELD] = bool(flight.events_of("intervention")) and gap < flight.margin + 3.0
+        self._cue(f"still commanded outward, {gap:.1f} m from the fence")
 
     def _push(self, seconds: float, done: Callable[[], object] = bool) -> Iterator[bool]:
         """Aiming at one point of the edge keeps the vehicle from sliding off round a corner."""

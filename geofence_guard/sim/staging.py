@@ -44,7 +44,7 @@ def set_stage(fence: Fence, margin: float, near: complex = 0j) -> Stage:
     area = find_berth(fence, rooms, near=near).area
     beside = nearest(area.boundary, shapely.Point(near.real, near.imag))
     if max(abs(beside.x), abs(beside.y)) >= 1e8:
-        raise InputError("the fence has no side to fly at near the ground; give it a zone with one")
+        raise InputError("no zone that is active now has a side to fly at near the ground; add one")
     (east, north, up), room, area = find_berth(fence, rooms, near=complex(beside.x, beside.y))
     found = nearest(area.boundary, shapely.Point(east, north))
     centre, edge = complex(east, north), complex(found.x, found.y)

@@ -60,9 +60,17 @@ def test_a_fence_too_small_for_the_obstacle_says_so_and_shows_the_rest():
     assert "too small" in demo.flight.notes[0]
 
 
-def test_a_fence_with_no_room_is_refused():
-    with pytest.raises(InputError, match="no room"):
-        rehearse(zone("inclusion", 2))
+@pytest.mark.parametrize(
+    ("fence", "message"),
+    [
+        (zone("inclusion", 2), "no room"),
+        (zone("inclusion", 90, ceiling=50, datum="agl"), "the ground is unknown"),
+        (zone("exclusion", 90, floor=200), "a side to fly at"),
+    ],
+)
+def test_a_fence_that_cannot_be_flown_at_is_refused(fence, message):
+    with pytest.raises(InputError, match=message):
+        rehearse(fence)
 
 
 @pytest.mark.parametrize(
