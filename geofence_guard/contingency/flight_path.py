@@ -121,7 +121,7 @@ class FlightPath:
         pad = (*target[:2], self._pad_up(step, target))
         self._lift_off(self._home.approach)
         if self._winged and not step.vertical and math.dist(pad[:2], self._here[:2]) > OVERHEAD:
-            self._turn_to(pad)
+            self._turn_to(pad, may_cut=False)
             self._touch_down(pad)
             self._wait(0.0)
             self._pieces[-1] = self._pieces[-1]._replace(shares=(0.0, 0.0), by_pad=True)
@@ -182,13 +182,14 @@ class FlightPath:
             self._pieces.append(Piece(self._skipping, target, self._item, self._visit, Role.ASIDE))
             self._skipping = None
 
-    def _turn_to(self, target: Vec) -> None:
+    def _turn_to(self, target: Vec, *, may_cut: bool = True) -> None:
         """A wing passes over its waypoint and then turns, unless it cuts the corner."""
         radius, here = self._aircraft.turn_radius, self._here
         if not radius or math.isnan(self._heading) or math.dist(here[:2], target[:2]) < OVERHEAD:
             return
         starts, headings, targets = np.array([here]), np.array([self._heading]), np.array([target])
-        self._pieces.append(Piece(here, target, self._item, self._visit, Role.ASIDE))
+        if may_cut:
+            self._pieces.append(Piece(here, target, self._item, self._visit, Role.ASIDE))
         for east, north in turns(starts, headings, targets, radius, TURN_CHORDS)[0].tolist():
             if math.dist((east, north), self._here[:2]) > curves.SAG:
                 self._add((east, north, here[2]))

@@ -133,7 +133,7 @@ class Preflight:
         if flies:
             return evidence
         return replace(
-            evidence, ground=None, aircraft=briefing.aircraft._replace(return_altitude=0)
+            evidence, ground=None, aircraft=briefing.aircraft._replace(return_altitude=-math.inf)
         )
 
     def _check(

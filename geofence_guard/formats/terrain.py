@@ -103,8 +103,8 @@ class Mosaic(Raster):
         from rasterio import Affine, warp
 
         def corner(placing: Floats, window: Window) -> Affine:
-            shift = Affine.translation(window.left - 0.5, window.top - 0.5)
-            return Affine(*placing[:2].ravel()) * shift
+            shift = np.array([[1, 0, window.left - 0.5], [0, 1, window.top - 0.5], [0, 0, 1]])
+            return Affine(*(placing @ shift)[:2].ravel())
 
         placing = _beside(tile, near)
         outline = _moved(self._finest.placing @ _outline(part), self._finest, tile)
