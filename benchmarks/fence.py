@@ -27,7 +27,8 @@ def positions(kind: str, count: int) -> Floats:
     if kind == "scattered":
         return np.random.default_rng(1).uniform(-1.3 * RADIUS, 1.3 * RADIUS, (count, 3))
     along = np.linspace(0, 60, count)[:, None]
-    return 1.2 * RADIUS * np.sin(along * (1.0, 1.37, 0.0))
+    track: Floats = 1.2 * RADIUS * np.sin(along * (1.0, 1.37, 0.0))
+    return track
 
 
 def ours(polygon: shapely.Polygon, points: Floats) -> Floats:

@@ -11,6 +11,7 @@ from geofence_guard.wiring import topics
 from geofence_guard.wiring.component import Component, Driver
 from geofence_guard.wiring.fence_topics import FENCE, FENCE_DISTANCE, TIME_TO_BREACH
 from geofence_guard.wiring.markers import FENCE_MARKERS, Wireframe
+from geofence_guard.world.datum_watch import DatumWatch
 from geofence_guard.world.events import Health, Level
 from geofence_guard.world.fence import Fence, Status
 from geofence_guard.world.fence_settings import FenceSettings
@@ -25,8 +26,6 @@ from geofence_guard.world.zones import Kind, ZoneSet
 STALE_AFTER = 1.0
 HORIZON = 60.0
 """Seconds ahead that a breach, or a zone that is about to open, is looked for."""
-SMALLEST_MOVE = 1.0
-"""Of home, to be reported. An autopilot nudges home all the time while it is disarmed."""
 
 
 class FenceChecker(Component):
@@ -47,7 +46,8 @@ class FenceChecker(Component):
         self._motion: Motion | None = None
         self._heard = -math.inf
         self._report = FenceReport(Status.UNKNOWN.value)
-        self._reported_site = Site()
+        self._datums = DatumWatch()
+        self._start_judged = False
         self._drawn: Fence | None = None
         self._closing = self._swapped = ""
         driver.subscribe(topics.ODOM, self._on_odom)
@@ -65,33 +65,23 @@ class FenceChecker(Component):
 
     def _on_site(self, now: float, site: Site) -> None:
         self._source.locate(site.origin)
-        before = self._reported_site
-        if (site.origin, site.amsl) != (before.origin, before.amsl):
-            self._watch.forget_path()
-        change = _datum_change(before, site)
-        if change:
-            self.announce(
-                now, "datum_changed", change, Level.WARN if self._vehicle.armed else Level.OK
-            )
-        if change or None in before:
-            self._reported_site = site
+        if change := self._datums.observe(site):
+            level = Level.WARN if self._vehicle.armed else Level.OK
+            self.announce(now, "datum_changed", change, level)
 
     def _on_odom(self, now: float, motion: Motion) -> None:
         self._motion, self._heard = motion, now
         if (fence := self._feed.at(now)) is None:
             return
         entered = self._watch.observe(fence, motion, self._vehicle)
-        clearance = self._watch.clearance
         for name in entered:
             self.announce(now, "breach", _breach_text(fence, name, motion), Level.ERROR)
-        if entered or (clearance.status(self._margin).value, clearance.zone) != (
-            self._report.status,
-            self._report.zone,
-        ):
+        if entered or self._watch.clearance.status(self._margin).value != self._report.status:
             self._publish_status(now, fence)
 
     def tick(self, now: float) -> None:
-        fence = self._feed.at(now)
+        if (fence := self._feed.at(now)) is None:
+            self._watch.clearance = UNKNOWN
         self._publish_status(now, fence)
         self.driver.publish(FENCE_DISTANCE, self._report.distance)
         self.driver.publish(TIME_TO_BREACH, self._report.time_to_breach)
@@ -101,6 +91,7 @@ class FenceChecker(Component):
         if fence and self._motion and now - self._heard <= STALE_AFTER:
             self._source.follow(self._motion.position)
             self._warn_of_closing(now, fence, self._motion)
+        self._warn_at_arming(now)
 
     def _publish_status(self, now: float, fence: Fence | None) -> None:
         motion = self._motion if now - self._heard <= STALE_AFTER else None
@@ -119,6 +110,16 @@ class FenceChecker(Component):
         if fence is self._drawn:
             frames, self._swapped = seen
             self.driver.publish(FENCE_MARKERS, frames)
+
+    def _warn_at_arming(self, now: float) -> None:
+        _, distance, zone, _ = self._report
+        if not self._vehicle.armed:
+            self._start_judged = False
+        elif not self._start_judged and not math.isnan(distance):
+            self._start_judged = True
+            if self._report.status == Status.MARGIN.value:
+                text = f"armed {distance:.1f} m from '{zone}', inside the {self._margin:g} m margin"
+                self.announce(now, "armed_in_margin", text, Level.WARN)
 
     def _warn_of_closing(self, now: float, fence: Fence, motion: Motion) -> None:
         soon = self._feed.at(now, HORIZON)
@@ -145,7 +146,7 @@ class FenceChecker(Component):
             return Health(Level.WARN, "the position is not known, so the fence is not checked")
         standing = f"{report.status}, {report.distance:.0f} m from '{report.zone}'"
         standing = standing if report.zone else "no zone is active now"
-        if caveat := self._source.refusal or self._caveat():
+        if caveat := self._source.refusal or self._caveat(fence):
             return Health(Level.WARN, f"{standing}; {caveat}")
         return Health(Level.WARN if report.distance < 0 or not report.zone else Level.OK, standing)
 
@@ -158,7 +159,9 @@ class FenceChecker(Component):
             else self._feed.problem
         )
 
-    def _caveat(self) -> str:
+    def _caveat(self, fence: Fence) -> str:
+        if self._feed.zones and _encloses(self._feed.zones) and not _encloses(fence.source):
+            return "no inclusion zone is active now, so nothing keeps the vehicle in"
         assumed = "no vehicle gave an origin, so odom is taken to count from the fence file's"
         return assumed if self._feed.origin_assumed else ""
 
@@ -173,26 +176,11 @@ def _look_over(fence: Fence | None) -> tuple[tuple[Wireframe, ...], str]:
     return wireframes(fence) if fence else (), ""
 
 
+def _encloses(zones: ZoneSet) -> bool:
+    return any(zone.kind is Kind.INCLUSION for zone in zones.zones)
+
+
 def _breach_text(fence: Fence, name: str, motion: Motion) -> str:
     keep_in = any(zone.name == name and zone.kind is Kind.INCLUSION for zone in fence.source.zones)
     place = ", ".join(f"{each:.1f}" for each in motion.position)
     return f"{'left' if keep_in else 'entered'} '{name}', now at ({place})"
-
-
-def _datum_change(before: Site, site: Site) -> str:
-    if (
-        before.origin
-        and site.origin
-        and math.hypot(*before.origin.to_site(*site.origin)) > SMALLEST_MOVE
-    ):
-        return "the site's origin moved, and with it every zone in metres that names no origin"
-    if before.home is None or site.home is None:
-        return ""
-    rise = site.home[2] - before.home[2]
-    if before.amsl is not None and site.amsl is not None:
-        rise += site.amsl - before.amsl
-    if abs(rise) > SMALLEST_MOVE:
-        way = "up" if rise > 0 else "down"
-        return f"home moved {abs(rise):.1f} m {way}, and with it the datum of heights above home"
-    across = math.dist(site.home[:2], before.home[:2])
-    return f"home moved {across:.1f} m" if across > 5 * SMALLEST_MOVE else ""

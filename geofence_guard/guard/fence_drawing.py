@@ -2,7 +2,8 @@
 
 import math
 
-import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
 
 from geofence_guard.wiring.markers import Wireframe
 from geofence_guard.world.fence import Fence
@@ -10,39 +11,38 @@ from geofence_guard.world.prism import Band
 from geofence_guard.world.region import Region
 
 _MOST_ZONES = 64
-_MOST_EDGES = 2000
+_MOST_VERTICES = 2000
 _MOST_POSTS = 16
 _OPEN_HEIGHT = 30.0
-"""How tall a zone with no known ceiling is drawn."""
+"""How tall a zone with no known floor or ceiling is drawn."""
 
 
 def wireframes(fence: Fence) -> tuple[Wireframe, ...]:
     """The zones nearest the origin, thinned so that the message stays small."""
-    placed = sorted(
-        zip(fence.source.zones, fence.areas, strict=True),
-        key=lambda each: (each[0].kind.value != "inclusion", np.abs(each[1].bounds).min()),
-    )[:_MOST_ZONES]
+    zones, areas = fence.source.zones, fence.areas
+    nearest = sorted(range(len(zones)), key=lambda n: areas[n].distance(shapely.Point(0, 0)))
+    shown = nearest[:_MOST_ZONES]
     frames = []
-    for zone, area in placed:
-        band = Band.of(zone, fence.site)
-        low, high = band.over(0.0, 0.0)
-        low = (
-            low
-            if math.isfinite(low)
-            else min(0.0, high - _OPEN_HEIGHT)
-            if -math.inf < high <= 0
-            else 0.0
-        )
-        high = high if math.isfinite(high) else max(low, 0.0) + _OPEN_HEIGHT
-        tolerance = 0.05
-        while (
-            len(edges := Region(area.simplify(tolerance)).edges) > _MOST_EDGES / len(placed)
-            and tolerance < 100
-        ):
-            tolerance *= 4
-        corners = edges.reshape(-1, 2).tolist()
+    for number in shown:
+        band = Band.of(zones[number], fence.site)
+        edges = Region(_thinned(areas[number], _MOST_VERTICES / len(shown))).edges
+        corners, heights = edges.reshape(-1, 2).tolist(), _heights(band)
         posts = corners[:: 2 * math.ceil(len(edges) / _MOST_POSTS)]
-        lines = [(x, y, up) for up in (low, high) for x, y in corners]
-        lines += [(x, y, up) for x, y in posts for up in (low, high)]
-        frames.append(Wireframe(zone.name, band.keep_in, tuple(lines)))
+        lines = [(x, y, up) for up in heights for x, y in corners]
+        lines += [(x, y, up) for x, y in posts for up in heights]
+        frames.append(Wireframe(zones[number].name, band.keep_in, tuple(lines)))
     return tuple(frames)
+
+
+def _thinned(area: BaseGeometry, vertices: float) -> BaseGeometry:
+    for tolerance in (0.05, 0.5, 5.0, 50.0):
+        if shapely.get_num_coordinates(area) > vertices:
+            area = area.simplify(tolerance)
+    return area
+
+
+def _heights(band: Band) -> tuple[float, float]:
+    low, high = band.over(0.0, 0.0)
+    if not math.isfinite(low):
+        low = high - _OPEN_HEIGHT if -math.inf < high <= 0 else 0.0
+    return low, high if math.isfinite(high) else max(low, 0.0) + _OPEN_HEIGHT

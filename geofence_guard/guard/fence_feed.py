@@ -66,7 +66,14 @@ class FenceFeed:
     def _on_site(self, _now: float, site: Site) -> None:
         if site != self._told:
             self._told = site
+            self._withdraw_if_displaced()
             self._rebuild()
+
+    def _withdraw_if_displaced(self) -> None:
+        """Odometry counts from a new origin at once, and the old placement is then wrong."""
+        moved = self._told is not None and self._told.origin != self.site.origin
+        if moved and self.whole and self.whole.source.on_globe:
+            self.whole, self.problem = None, "the fence is being placed at a new origin"
 
     def _on_vehicle(self, now: float, _state: VehicleState) -> None:
         if self._told is None:
@@ -92,6 +99,7 @@ class FenceFeed:
         self.origin_assumed = self._told is None and self.site.origin is not None
         self._building = False
         if self._stale:
+            self._withdraw_if_displaced()
             self._rebuild()
 
 

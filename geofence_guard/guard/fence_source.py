@@ -37,6 +37,7 @@ class FenceSource:
         self._settings = settings
         self._own = self._read(settings)
         self._autopilot = ZoneSet()
+        self._heard_autopilot = self._known = False
         self._origin: Origin | None = None
         self._reach = _FIRST_REACH
         driver.subscribe(AUTOPILOT_FENCE, self._on_autopilot_fence)
@@ -86,7 +87,7 @@ class FenceSource:
                 self._refuse(now, InputError(f"the autopilot's fence: {error}"))
                 return
             self.refusal = ""
-        self._autopilot = zones
+        self._autopilot, self._heard_autopilot = zones, True
         self._choose(now)
 
     def _refuse(self, now: float, error: InputError) -> None:
@@ -98,7 +99,10 @@ class FenceSource:
         rally_points = tuple(dict.fromkeys(self._own.rally_points + self._autopilot.rally_points))
         union = chosen.union or self._settings.union
         before, self.zones = self.zones, replace(chosen, rally_points=rally_points, union=union)
-        if self.zones == before:
+        # An empty fence is published too, once it is known that there is none.
+        was_known = self._known
+        self._known = bool(chosen.zones) or self._given is not None or self._heard_autopilot
+        if self.zones == before and was_known == self._known:
             return
         self._publish()
         if self.zones.zones and self.zones.zones != before.zones:

@@ -1,14 +1,13 @@
 """The one fence model: zones placed in a site, as a stack of layers."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 from shapely.geometry.base import BaseGeometry
 
 from geofence_guard.errors import InputError
@@ -17,15 +16,15 @@ from geofence_guard.world.ground import Ground
 from geofence_guard.world.placing import anchor, place
 from geofence_guard.world.prism import Band, Prism
 from geofence_guard.world.region import NOWHERE, ON_EDGE, Flags, Region
+from geofence_guard.world.rule_index import RuleIndex
 from geofence_guard.world.schedule import always_active, ever_active
 from geofence_guard.world.site import Floats, Site
 from geofence_guard.world.vectors import Vec, add, is_finite
-from geofence_guard.world.volume import Alternatives, Layer, Overlays, Volume
+from geofence_guard.world.volume import Layer, Overlays, Volume
 from geofence_guard.world.zones import Datum, Kind, Zone, ZoneSet
 
 __all__ = ["Clearance", "Conflict", "Fence", "Layer", "Status", "refuse_empty"]
 
-_RANKING_CELL = 64.0
 _MOST_REMEMBERED = 256
 
 
@@ -91,16 +90,11 @@ class Fence:
             for zone, region in zip(zones, regions, strict=True)
         ]
         self._volume = Volume(self._prisms, self.union, overlays)
-        inclusions = [prism for prism in self._prisms if prism.band.keep_in]
-        self._enclosures: list[segments.Rule] = [*inclusions]
-        if self.union and len(inclusions) > 1:
-            self._enclosures = [Alternatives(inclusions, overlays)]
-        self._exclusions = [prism for prism in self._prisms if not prism.band.keep_in]
+        self._rules = RuleIndex(self._prisms, self.union, overlays)
         self._timed = any(zone.windows for zone in zones)
         self._versions: dict[tuple[tuple[int, ...], bool], Fence] = {}
         self._spans: dict[tuple[float, float], Fence] = {}
         self._grounds: dict[tuple[float, float, float], tuple[float, float]] = {}
-        self._ranked: tuple[object, list[tuple[float, segments.Rule]]] = (None, [])
         if _placed is None and not self.union:
             self._refuse_empty_intersection()
 
@@ -231,7 +225,7 @@ class Fence:
             return Clearance(math.nan, "")
         ground = self._ground_under(position)
         least, nearest, doubted = math.inf, None, None
-        for at_least, rule in self._ranking(position):
+        for at_least, rule in self._rules.ranked(position):
             if at_least > least and at_least > 0:
                 break
             distance = segments.judged(rule, position, ground)
@@ -253,7 +247,7 @@ class Fence:
         """The signed distance to each zone that is closer than `reach`."""
         ground = self._ground_under(position)
         near: dict[str, float] = {}
-        for at_least, rule in self._ranking(position):
+        for at_least, rule in self._rules.ranked(position):
             if at_least >= reach:
                 break
             if (distance := segments.judged(rule, position, ground)) < reach:
@@ -277,7 +271,7 @@ class Fence:
             return [Conflict("", end, math.nan)]
         starts, ends = np.array([[start], [end]], dtype=float)
         worst: dict[str, Conflict] = {}
-        for rule in self._rules_by(starts, ends, margin):
+        for rule in self._rules.along(starts, ends, margin):
             if segments.surely_clear(rule, starts, ends, np.array([margin]), self.ground)[0]:
                 continue
             point, distance = segments.worst_point(rule, starts[0], ends[0], margin, self.ground)
@@ -297,7 +291,7 @@ class Fence:
         clear: Flags = np.isfinite((starts + ends).sum(axis=1))
         if not clear.any():
             return clear
-        for rule in self._rules_by(starts[clear], ends[clear], needed.max()):
+        for rule in self._rules.along(starts[clear], ends[clear], needed.max()):
             rows = starts[clear], ends[clear], needed[clear]
             clear[clear] = segments.keeps_clear(rule, *rows, self.ground)
         return clear
@@ -307,7 +301,7 @@ class Fence:
         end, ground = add(position, velocity, horizon), self._ground_under(position)
         length = math.dist(position, end)
         share = math.inf
-        for at_least, rule in self._ranking(position):
+        for at_least, rule in self._rules.ranked(position):
             reach = min(share, 1.0) * length
             if at_least > reach:
                 break
@@ -319,36 +313,6 @@ class Fence:
         if self.ground is None or not self._volume.follows_ground:
             return math.nan
         return float(self.ground.heights(np.array([position[:2]]))[0])
-
-    @cached_property
-    def _bounds(self) -> Floats:
-        areas = np.array([prism.region.area for prism in self._exclusions], dtype=object)
-        bounds: Floats = shapely.bounds(areas)
-        return bounds
-
-    def _gaps(self, low: Floats, high: Floats) -> Floats:
-        """From a box to that of each exclusion."""
-        apart = np.maximum(self._bounds[:, :2] - high, low - self._bounds[:, 2:])
-        gaps: Floats = np.hypot(*apart.clip(0).T)
-        return gaps
-
-    def _ranking(self, position: Vec) -> list[tuple[float, segments.Rule]]:
-        """Every zone with a distance that it is sure to exceed, least first."""
-        cell = (position[0] // _RANKING_CELL, position[1] // _RANKING_CELL)
-        last, ranking = self._ranked
-        if cell != last:
-            corner = np.array(cell) * _RANKING_CELL
-            gaps = self._gaps(corner, corner + _RANKING_CELL)
-            ranking = [(-math.inf, rule) for rule in self._enclosures]
-            ranking += [(float(gaps[n]), self._exclusions[n]) for n in gaps.argsort(kind="stable")]
-            self._ranked = cell, ranking
-        return ranking
-
-    def _rules_by(self, starts: Floats, ends: Floats, margin: float) -> Iterator[segments.Rule]:
-        points = np.concatenate([starts, ends])[:, :2]
-        yield from self._enclosures
-        for number in (self._gaps(points.min(axis=0), points.max(axis=0)) <= margin).nonzero()[0]:
-            yield self._exclusions[number]
 
 
 def refuse_empty(zones: ZoneSet) -> ZoneSet:

@@ -20,12 +20,9 @@ class FenceWatch:
     def __init__(self) -> None:
         self.clearance = UNKNOWN
         self._last: Motion | None = None
+        self._frame: object = None
         self._breached: set[str] = set()
         self._under_floor = False
-
-    def forget_path(self) -> None:
-        """For a change of frame, across which two samples do not lie on one line."""
-        self._last = None
 
     def binding(self, fence: Fence) -> Fence:
         """A floor binds only once the vehicle has climbed above it."""
@@ -33,20 +30,26 @@ class FenceWatch:
 
     def observe(self, fence: Fence, motion: Motion, vehicle: VehicleState) -> list[str]:
         """Update `clearance`, and give the zones newly entered, if only between the two samples."""
-        last, self._last = self._last, None
-        position = motion.position
         if vehicle.phase in (Phase.GROUND, Phase.TAKEOFF, Phase.LANDING):
             self._under_floor = True
-        elif self._under_floor and motion.valid:
-            self._under_floor = _beyond_heights(fence, position, -REARM, floor_only=True) > 0
-        fence = self.binding(fence)
+        entered = self._judge(self.binding(fence), motion, vehicle)
+        if self._under_floor and motion.valid:
+            self._under_floor = (
+                motion.position[2] < _allowed_heights(fence, motion.position)[0] + REARM
+            )
+        return entered
+
+    def _judge(self, fence: Fence, motion: Motion, vehicle: VehicleState) -> list[str]:
+        last, self._last = self._last, None
+        frame, self._frame = self._frame, (fence.site.origin, fence.site.amsl)
+        position = motion.position
         if not (motion.valid and motion.located and vehicle.position_ok):
             self.clearance = _by_height_alone(fence, position) if motion.valid else UNKNOWN
             return self._enter({self.clearance.zone} if self.clearance.distance < 0 else set())
         self._last = motion
         self.clearance = fence.clearance(position)
-        recent = last is not None and abs(motion.stamp - last.stamp) <= LONGEST_GAP
-        before = last.position if last and recent else position
+        joined = last and frame == self._frame and abs(motion.stamp - last.stamp) <= LONGEST_GAP
+        before = last.position if last and joined else position
         step = math.dist(before, position)
         if self.clearance.distance > step + REARM:
             self._breached.clear()
@@ -60,10 +63,11 @@ class FenceWatch:
         if self.clearance.distance < 0:
             touched.add(self.clearance.zone)
         entered = self._enter(touched)
-        still = {name for name, distance in near.items() if distance < REARM}
-        self._breached &= (
-            still | {self.clearance.zone} if math.isnan(self.clearance.distance) else still
-        )
+        self._breached = {
+            name
+            for name in self._breached
+            if near.get(name, math.inf) < REARM or math.isnan(self.clearance.distance)
+        }
         return entered
 
     def _enter(self, zones: set[str]) -> list[str]:
@@ -72,20 +76,16 @@ class FenceWatch:
         return entered
 
 
-def _beyond_heights(
-    fence: Fence, position: Vec, slack: float = 0.0, floor_only: bool = False
-) -> float:
-    """How far a position is under or over all that is allowed."""
-    open_layers = [layer for layer in fence.layers(position) if layer.region is not NOWHERE]
-    if not open_layers:
-        return 0.0
-    under, over = open_layers[0].low - position[2], position[2] - open_layers[-1].high
-    return (under if floor_only else max(under, over)) - slack
+def _allowed_heights(fence: Fence, position: Vec) -> tuple[float, float]:
+    """The lowest and the highest. No limit is known if no layer is open."""
+    layers = [layer for layer in fence.layers(position) if layer.region is not NOWHERE]
+    return (layers[0].low, layers[-1].high) if layers else (-math.inf, math.inf)
 
 
 def _by_height_alone(fence: Fence, position: Vec) -> Clearance:
     """A vehicle that knows only its height can still be too deep or too high."""
-    if (beyond := _beyond_heights(fence, position)) <= 0:
+    low, high = _allowed_heights(fence, position)
+    if (beyond := max(low - position[2], position[2] - high)) <= 0:
         return UNKNOWN
     limited = (z.name for z in fence.source.zones if z.kind is Kind.INCLUSION and z.datums)
     return Clearance(-beyond, next(limited, ""))

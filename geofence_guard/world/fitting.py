@@ -9,7 +9,7 @@ from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
 from geofence_guard.errors import InputError
-from geofence_guard.world.outlines import polygons_of, to_degrees
+from geofence_guard.world.outlines import polygons_of, rings_of, to_degrees
 from geofence_guard.world.placing import anchor, in_degrees, place, welded
 from geofence_guard.world.site import Origin, Site
 from geofence_guard.world.zones import Circle, Datum, Height, Kind, Zone, ZoneSet
@@ -139,7 +139,7 @@ def _within(zones: list[Zone], max_vertices: int, home: Origin, notes: list[str]
         if not isinstance(zone.shape, Circle) and (centre := _centre(zone))
     }
     room = max_vertices - (len(zones) - len(outlines))
-    if sum(len(each.zone.shape.exterior.coords) - 1 for each in outlines.values()) <= room:
+    if sum(len(rings_of(each.zone.shape)[0]) for each in outlines.values()) <= room:
         return zones
     best: dict[int, _Outline] = {}
     too_narrow, wide_enough = _ROUNDING, 1e5

@@ -114,7 +114,7 @@ def _flaw(flat: Polygon, rings: Rings, geographic: bool) -> str:
     gaps = shapely.distance(edges, shapely.Point(*map(float, place.split())))
     (met,) = np.nonzero(gaps <= gaps.min() + 1e-6)
     if "intersection" not in reason or len(met) < 2:
-        return reason.lower()
+        return str(reason).lower()
     given = shapely.get_coordinates(from_rings(rings))[:, :: -1 if geographic else 1]
 
     def described(edge: int) -> str:

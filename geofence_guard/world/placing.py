@@ -79,7 +79,7 @@ def in_degrees(zone: Zone, origin: Origin) -> Zone:
 def _corners(radius: float, kind: Kind, tolerance: float) -> tuple[Floats, float]:
     """Angles and a radius for a polygon that is exact at the four compass points."""
     sides = 4 * max(4, math.ceil(math.pi / math.acos(radius / (radius + tolerance)) / 4))
-    angles = np.arange(sides) * (2 * math.pi / sides)
+    angles = np.linspace(0, 2 * math.pi, sides, endpoint=False, dtype=np.float64)
     if kind is Kind.INCLUSION:
         return angles, radius
     return angles + math.pi / sides, radius / math.cos(math.pi / sides)
@@ -171,7 +171,8 @@ def ranges(zones: Sequence[Zone], origin: Origin) -> Floats:
     low, high = np.minimum.reduceat(placed, firsts), np.maximum.reduceat(placed, firsts)
     radii = [z.shape.radius if isinstance(z.shape, Circle) else 0.0 for z in tied.values()]
     gaps = np.hypot(*np.maximum(np.maximum(low, -high), 0).T) * 0.99 - radii
-    found[list(tied)] = np.maximum(gaps, 0)
+    closest = np.minimum.reduceat(np.hypot(*placed.T), firsts)
+    found[list(tied)] = np.where(closest > _FAR_SIDE, _FAR_SIDE, np.maximum(gaps, 0))
     return found
 
 

@@ -85,10 +85,8 @@ class Prism:
         east, north, up = position
         low, high = self.band.over(ground, ground, hopeful)
         across, upward = self.region.distance(east, north), min(up - low, high - up)
-        if across < 0 and upward < 0:
-            depth = -math.hypot(across, upward)
-        else:
-            depth = min(across, upward)
+        corner = across < 0 and upward < 0
+        depth = -math.hypot(across, upward) if corner else min(across, upward)
         return depth if self.band.keep_in else 0.0 - depth
 
     def distances(self, positions: Floats, ground: Floats, hopeful: bool = False) -> Floats:

@@ -69,6 +69,10 @@ class Region:
         return outline
 
     @cached_property
+    def _convex(self) -> bool:
+        return bool(self.area.covers(self.area.convex_hull))
+
+    @cached_property
     def _few(self) -> list[list[float]] | None:
         return self._rows(np.arange(len(self.edges))) if len(self.edges) <= _FEW_EDGES else None
 
@@ -139,13 +143,30 @@ class Region:
 
     def holds(self, starts: Floats, ends: Floats, margins: Floats, inside: bool = True) -> Flags:
         """Whether each segment keeps its margin from the edges, on the side asked for."""
-        held: Flags = shapely.intersects_xy(self.area, starts[:, :2]) == inside
-        starts, ends = starts[held, :2], ends[held, :2]
+        held = self._plainly_held(starts[:, :2], ends[:, :2], margins, inside)
+        (unsure,) = (~held).nonzero()
+        unsure = unsure[shapely.intersects_xy(self.area, starts[unsure, :2]) == inside]
+        starts, ends = starts[unsure, :2], ends[unsure, :2]
         lines = shapely.linestrings(np.stack([starts, ends], axis=1))
         upright = (starts == ends).all(axis=1)  # GEOS finds nothing near a line of no length.
         lines[upright] = shapely.points(starts[upright])
-        held[held] = ~shapely.dwithin(self._outline, lines, np.maximum(margins[held] - ON_EDGE, 0))
+        reach = np.maximum(margins[unsure] - ON_EDGE, 0)
+        held[unsure] = ~shapely.dwithin(self._outline, lines, reach)
         return held
+
+    def _plainly_held(self, starts: Floats, ends: Floats, margins: Floats, inside: bool) -> Flags:
+        """Those that need no line built: clear of the bounding circle, or within a convex area."""
+        if len(starts) < _MANY_EDGES or (inside and not self._convex):
+            return np.zeros(len(starts), dtype=bool)
+        if inside:
+            return np.minimum(self.distances(starts), self.distances(ends)) > margins
+        west, south, east, north = self.area.bounds
+        centre = np.array([west + east, south + north]) / 2
+        offsets, steps = centre - starts, ends - starts
+        along = (offsets * steps).sum(axis=1) / ((steps**2).sum(axis=1) + 1e-30)
+        gaps = np.hypot(*(offsets - along.clip(0, 1)[:, None] * steps).T)
+        clear: Flags = gaps > margins + np.hypot(*(self.edges[:, :2] - centre).T).max(initial=0)
+        return clear
 
     def _rivals(self, east: float, north: float) -> Indexes | list[list[float]]:
         key = (int(east // _CELL), int(north // _CELL))

@@ -124,7 +124,7 @@ def worst_point(
 
 
 def _telling_shares(rule: Rule, start: Floats, step: Floats, margin: float) -> Floats:
-    """Shares of a segment: one between every two surfaces it crosses, and its closest approaches."""
+    """Shares of a segment: one between every two crossings, and its closest approaches."""
     edges = _edges_by(rule, start, start + step, margin)
     heights = [up for up, follows in rule.limits if math.isfinite(up) and not follows]
     crossings = _crossings(edges, heights, start, step)

@@ -165,7 +165,7 @@ class Volume:
 def _through(
     layers: Sequence[Layer], positions: Floats, moving: set[float], lift: Floats
 ) -> Floats:
-    """Signed distances, where the `moving` heights of the layers are raised by each row's `lift`."""
+    """Signed distances, with the layers' `moving` heights raised by each row's `lift`."""
     if len(layers) == 1:
         return layers[0].region.distances(positions)
     up = positions[:, 2]

@@ -36,7 +36,7 @@ class Rig:
         self.bus.advance(self.bus.now + 0.1)
 
     def fly(self, *positions, **more):
-        for position in positions * (2 if len(positions) == 1 else 1):
+        for position in positions * (3 if len(positions) == 1 else 1):
             self.send(topics.ODOM, Motion(self.bus.now, position, **more))
         return self.heard["fence_status"][-1]
 
@@ -112,6 +112,8 @@ def test_the_autopilots_fence_serves_when_there_is_no_file_and_its_loss_is_repor
     rig = Rig()
     assert rig.fly((410, 50, 5)).status == "unknown"
     assert "no fence" in rig.health().message
+    rig.send(AUTOPILOT_FENCE, ZoneSet())
+    assert rig.heard["fence"] == [ZoneSet()]
     rig.send(AUTOPILOT_FENCE, parse_fence({"zones": [field()]}))
     assert rig.fly((410, 50, 5)).status == "breach"
     rig.send(AUTOPILOT_FENCE, ZoneSet())
@@ -168,6 +170,14 @@ def test_a_floor_binds_only_after_the_climb():
     rig.fly((100, 100, 3), (100, 100, 15))
     assert rig.events("breach") == []
     assert rig.fly((100, 100, 9))[:2] == ("breach", -1)
+
+
+def test_arming_inside_the_margin_gives_one_warning_before_the_flight():
+    rig = Rig(field())
+    for armed in (False, True, True):
+        rig.send(topics.VEHICLE, VehicleState(armed=armed, phase=Phase.GROUND))
+        rig.fly((399, 50, 0))
+        assert len(rig.events("armed_in_margin")) == armed
 
 
 def test_a_sub_that_knows_only_its_depth_can_still_be_too_deep():

@@ -104,6 +104,14 @@ def test_segments_agree_with_dense_sampling(seed):
             assert is_clear or sampled < margin * math.sqrt(2)
 
 
+def test_many_legs_at_once_get_the_answers_they_get_one_by_one():
+    mast = {"kind": "exclusion", "circle": {"center": [60, 50], "radius": 15}}
+    fence = fence_of(box("field", "inclusion", 0, 0, 100, 100), mast)
+    starts, ends = np.random.default_rng(0).uniform(-3, 103, (2, 200, 3))
+    singly = [not fence.conflicts(tuple(a), tuple(b), 2) for a, b in zip(starts, ends, strict=True)]
+    assert fence.clear(starts, ends, 2.0).tolist() == singly
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_heights_above_ground_mix_with_fixed_ones_alike_singly_and_in_batch(seed):
     random = np.random.default_rng(seed)
