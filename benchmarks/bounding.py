@@ -60,7 +60,7 @@ def flight(monitor, start, pilot, count):
         motion = Motion(now, craft.position, craft.velocity, craft.body.attitude)
         command = Setpoint(pilot(now, complex(*craft.position[:2])), yaw_rate=0.0)
         began = time.thread_time()
-        monitor.limiter.observe(now, motion)
+        monitor.tracker.observe(now, motion)
         safe = monitor.command(now, command, Commander.STACK)
         yield motion, command, (time.thread_time() - began) * 1e6, safe is not command
         craft.command(safe)

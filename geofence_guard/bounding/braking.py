@@ -16,26 +16,26 @@ class BrakingWatch:
         self._velocity = self._expected = self._error = 0j
         self._since = -1e18
 
-    def restart(self, now: float, velocity: complex, forecast: Forecast) -> None:
+    def _restart(self, now: float, velocity: complex, forecast: Forecast) -> None:
         self._since, self._velocity = now, velocity
         self._expected, self._error = forecast.expected, forecast.error
 
-    def watch(self, now: float, velocity: complex, forecast: Forecast) -> None:
-        """Call with each sample while velocity setpoints are being obeyed."""
+    def watch(self, now: float, velocity: complex, forecast: Forecast, steering: bool) -> None:
+        """Call with each sample. `steering` is true while velocity setpoints are being obeyed."""
         asked, before = forecast.expected - self._expected, self._velocity
-        if abs(asked) >= WINDOW * forecast.response.acceleration:
+        if steering and abs(asked) >= WINDOW * forecast.response.acceleration:
             # Drag slows a vehicle that gathers speed, and one that had fallen behind its target
             # answers late. Neither says anything about its brakes.
             slowing = dot(before, asked) < -0.8 * abs(before * asked)
             behind = dot(self._error, before) < -0.3 * abs(before)
             if abs(before) < AT_REST or (slowing and not behind):
                 self._learn(((velocity - before) / asked).real)
-            self.restart(now, velocity, forecast)
-        elif now - self._since > 2 * WINDOW or abs(asked) < 0.01:
-            self.restart(now, velocity, forecast)
+            self._restart(now, velocity, forecast)
+        elif not steering or now - self._since > 2 * WINDOW or abs(asked) < 0.01:
+            self._restart(now, velocity, forecast)
 
     def _learn(self, share: float) -> None:
         if share < min(WEAK, self.strength):
-            self.strength = max(0.9 * share, WEAKEST)
+            self.strength = max(round(0.9 * share, 2), WEAKEST)
         elif share > 0.85:
-            self.strength = min(self.strength + 0.25, 1.0)
+            self.strength = min(round(self.strength + 0.25, 2), 1.0)

@@ -58,19 +58,17 @@ class Forecast:
         """The last sample's velocity less the target's."""
         self._time, self._stamp = -math.inf, 0.0
         self._measured = self._gained = 0j
-        self._wanted: complex | None = None
+        self.wanted: complex | None = None
+        """The last velocity setpoint."""
         self._history: deque[tuple[float, complex, complex]] = deque(maxlen=512)
-
-    def aim(self, wanted: complex) -> None:
-        """A velocity setpoint was sent."""
-        self._wanted = wanted
 
     def drive(self, push: complex) -> None:
         """The vehicle accelerates with no velocity setpoint, and the next one starts afresh."""
-        self._wanted, self.push = None, push
+        self.wanted, self.push = None, push
 
     def measure(self, now: float, stamp: float, velocity: complex) -> None:
-        self._advance(now)
+        if now > self._time:
+            self._advance(now)
         history, then = self._history, stamp - self.response.dead_time
         while len(history) > 1 and history[0][0] < then:
             history.popleft()
@@ -78,12 +76,23 @@ class Forecast:
         self.expected = gained - push * min(max(time - then, 0.0), LONGEST_STEP)
         self._stamp, self._measured = stamp, velocity
         coming = velocity + self._gained - self.expected
-        self.error = capped(coming - self.target, 0.0 if self._wanted is None else LEASH)
+        self.error = capped(coming - self.target, 0.0 if self.wanted is None else LEASH)
         self.target = coming - self.error
 
-    def outlook(self, now: float, braking: float, period: float, stray: complex = 0j) -> Outlook:
+    def reach(self, now: float, wanted: complex, strength: float) -> float:
+        """No stopping path is longer than this, now or with a setpoint taken up."""
+        if now > self._time:
+            self._advance(now)
+        _, _, dead_time, settling, (braking, lag) = self.response
+        speed = abs(self.target) + abs(self.error) + abs(self.push) * (settling + LONGEST_STEP)
+        speed = max(speed, abs(wanted))
+        lag += now - self._stamp + dead_time + settling
+        return speed * (lag + speed / (2 * braking * strength))
+
+    def outlook(self, now: float, braking: float, period: float, stray: complex) -> Outlook:
         """`period` is the longest that the next setpoint may take to follow this one."""
-        self._advance(now)
+        if now > self._time:
+            self._advance(now)
         response = self.response
         velocity = self.target + self.error
         # An airframe that has fallen behind keeps chasing a target that is faster than itself.
@@ -95,18 +104,15 @@ class Forecast:
         return Outlook(velocity, offset + velocity * response.settling, stop)
 
     def _advance(self, now: float) -> None:
-        elapsed = now - self._time
-        if elapsed <= 0:
-            return
-        self._time = now
+        elapsed, self._time = now - self._time, now
         acceleration, jerk, _, settling, _ = self.response
         steps = 1 if elapsed <= LONGEST_STEP else math.ceil(min(elapsed, 1.0) / LONGEST_STEP)
         step = min(elapsed, 1.0) / steps
         while steps:
             steps -= 1
             before = self.push
-            if self._wanted is not None:
-                aimed = steered(self.target, self._wanted, acceleration * settling) / settling
+            if self.wanted is not None:
+                aimed = steered(self.target, self.wanted, acceleration * settling) / settling
                 self.push += capped(aimed - before, jerk * step)
             push = (before + self.push) / 2
             self.target += push * step

@@ -10,6 +10,7 @@ import math
 from geofence_guard.bounding.limiter import Limiter
 from geofence_guard.bounding.odometry import lean_push
 from geofence_guard.bounding.plane import capped
+from geofence_guard.bounding.survey import CUSHION
 from geofence_guard.bounding.thrust import ThrustMap, climb_rate
 from geofence_guard.world.setpoints import Frame, Setpoint
 from geofence_guard.world.vectors import ZERO, Vec, add, is_finite, subtract, yaw_of
@@ -44,11 +45,12 @@ def refusal(setpoint: Setpoint) -> str:
 class Forms:
     def __init__(self, limiter: Limiter) -> None:
         self._limiter, self._thrust = limiter, ThrustMap()
+        self._tracker = limiter.tracker
         self._replaced_until, self._replaced_for = -math.inf, ""
 
     def anchored(self, setpoint: Setpoint) -> Setpoint:
         """An offset from the vehicle as a fixed place, so that repeating it does not move it."""
-        motion = self._limiter.odometry.motion
+        motion = self._tracker.odometry.motion
         if setpoint.frame is not Frame.BODY or setpoint.position is None or motion is None:
             return setpoint
         return setpoint._replace(
@@ -75,8 +77,8 @@ class Forms:
         wanted = self._turned(velocity, setpoint.frame)
         if setpoint.acceleration is not None:
             wanted = add(wanted, self._fed(self._turned(setpoint.acceleration, setpoint.frame)))
-        safe = limiter.limit(now, wanted)
-        limiter.sent(safe)
+        safe = limiter.limit(now, wanted, CUSHION)
+        self._tracker.sent(safe)
         return setpoint if safe is wanted else self._as_velocity(setpoint, safe)
 
     def _position(self, now: float, setpoint: Setpoint, position: Vec) -> Setpoint:
@@ -91,21 +93,21 @@ class Forms:
             )
         wanted = self._approach(now, target, setpoint.velocity or ZERO)
         wanted = add(wanted, self._fed(setpoint.acceleration or ZERO))
-        safe = limiter.limit(now, wanted, cushioned=False)
+        safe = limiter.limit(now, wanted, 0.0)
         unsafe = math.dist(safe, wanted) > NEGLIGIBLE or (limiter.cause and not limiter.located)
         if self._replaced(now, limiter.cause if unsafe else ""):
-            limiter.sent(safe)
+            self._tracker.sent(safe)
             return self._as_velocity(setpoint, safe)
         limiter.cause = clipped_for
-        limiter.sent(wanted, steering=False)
+        self._tracker.sent(wanted, steering=False)
         return setpoint
 
     def _approach(self, now: float, target: Vec, moving: Vec) -> Vec:
         """The velocity with which to reach a target that moves, or stop on one that does not."""
         limiter = self._limiter
-        vehicle, odometry = limiter.vehicle, limiter.odometry
-        across, upward = limiter.across.response, limiter.upward.response
-        look, rise = limiter.outlooks(now)
+        vehicle, odometry = limiter.vehicle, self._tracker.odometry
+        across, upward = self._tracker.across.response, self._tracker.upward.response
+        look, rise = self._tracker.outlooks(now)
         drift = complex(moving[0], moving[1])
         run = complex(target[0], target[1]) - odometry.place - look.committed
         run += drift * (across.dead_time + across.settling)
@@ -123,14 +125,14 @@ class Forms:
     def _attitude(self, now: float, setpoint: Setpoint) -> Setpoint:
         assert setpoint.attitude is not None
         limiter, thrust = self._limiter, min(max(setpoint.thrust or 0.0, 0.0), 1.0)
-        vehicle, odometry = limiter.vehicle, limiter.odometry
+        vehicle, odometry = limiter.vehicle, self._tracker.odometry
         lean = lean_push(setpoint.attitude)
         most = 1.02 * vehicle.full_lean
         push, unsafe = capped(lean, most) + odometry.drift, TILT if abs(lean) > most else ""
         if vehicle.thrust_is_climb_rate:
             return self._open_loop(now, setpoint, push, climb_rate(thrust, vehicle), unsafe)
         safe = self._open_loop(now, setpoint, push, self._thrust.lifts(thrust, vehicle), unsafe)
-        if safe is setpoint and not limiter.grounded:
+        if safe is setpoint and not self._tracker.grounded:
             self._thrust.passed(now, thrust, odometry.lift, vehicle.delay)
         else:
             self._thrust.interrupted()
@@ -146,8 +148,8 @@ class Forms:
     ) -> Setpoint:
         """`vertical` is a climb rate, or the least and the greatest vertical acceleration."""
         limiter = self._limiter
-        across, upward = limiter.across, limiter.upward
-        look, rise = limiter.outlooks(now)
+        across, upward = self._tracker.across, self._tracker.upward
+        look, rise = self._tracker.outlooks(now)
         level = (
             across.target + capped(push, across.response.acceleration) * across.response.settling
         )
@@ -160,24 +162,24 @@ class Forms:
         for seconds, probed in zip((OPEN_LOOP, 0.0), climbs, strict=True):
             probe = look.velocity + push * (across.response.settling + seconds)
             if not unsafe:
-                limiter.limit(now, (probe.real, probe.imag, probed))
+                limiter.limit(now, (probe.real, probe.imag, probed), CUSHION)
                 unsafe = limiter.cause
         if not self._replaced(now, unsafe):
-            limiter.pushed(push, limiter.odometry.lift)
+            self._tracker.pushed(push)
             if not isinstance(vertical, tuple):
-                upward.aim(vertical)
+                upward.wanted = vertical
             return setpoint
-        safe = limiter.limit(now, (level.real, level.imag, climb))
+        safe = limiter.limit(now, (level.real, level.imag, climb), CUSHION)
         limiter.cause = limiter.cause or self._replaced_for
-        limiter.sent(safe)
+        self._tracker.sent(safe)
         return self._as_velocity(setpoint, safe)
 
     def _climb_for(self, setpoint: Setpoint, least: float, greatest: float) -> float:
         limiter = self._limiter
         if setpoint.attitude is None:
-            response = limiter.upward.response
+            response = self._tracker.upward.response
             lift = capped(least, response.acceleration).real
-            return limiter.upward.target.real + lift * response.settling
+            return self._tracker.upward.target.real + lift * response.settling
         # A thrust that may be a hover holds the height, so a wrong map cannot cause a fall.
         vehicle, surely = limiter.vehicle, max(least, 0.0) + min(greatest, 0.0)
         return min(max(2 * surely, -vehicle.autopilot_descent_speed), vehicle.autopilot_climb_speed)
@@ -185,7 +187,7 @@ class Forms:
     def _replaced(self, now: float, cause: str) -> bool:
         if cause:
             self._replaced_until, self._replaced_for = now + CALM, cause
-        elif now < self._replaced_until and abs(self._limiter.odometry.push) > STEADY:
+        elif now < self._replaced_until and abs(self._tracker.odometry.push) > STEADY:
             self._replaced_until = max(self._replaced_until, now + CALM / 2)
         if replaced := now < self._replaced_until:
             self._limiter.cause = self._replaced_for
@@ -193,7 +195,7 @@ class Forms:
 
     def _fed(self, acceleration: Vec) -> Vec:
         """The velocity that an acceleration adds, when it is fed forward."""
-        across, upward = self._limiter.across.response, self._limiter.upward.response
+        across, upward = self._tracker.across.response, self._tracker.upward.response
         east, north, up = acceleration
         return east * across.settling, north * across.settling, up * upward.settling
 
@@ -204,7 +206,7 @@ class Forms:
         return level.real, level.imag, vector[2]
 
     def _yaw(self) -> float:
-        motion = self._limiter.odometry.motion
+        motion = self._tracker.odometry.motion
         return yaw_of(motion.attitude) if motion else 0.0
 
     def _as_velocity(self, setpoint: Setpoint, velocity: Vec) -> Setpoint:

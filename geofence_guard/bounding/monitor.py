@@ -3,7 +3,9 @@
 import math
 
 from geofence_guard.bounding.forms import Forms, refusal
-from geofence_guard.bounding.limiter import PERIOD, Limiter, Scene
+from geofence_guard.bounding.limiter import Limiter
+from geofence_guard.bounding.scene import Scene
+from geofence_guard.bounding.tracker import PERIOD
 from geofence_guard.world.reports import Commander
 from geofence_guard.world.setpoints import STOP, Frame, Setpoint
 from geofence_guard.world.settings import Parameters
@@ -20,6 +22,7 @@ class Monitor:
     def __init__(self, parameters: Parameters) -> None:
         self.scene = Scene()
         self.limiter = Limiter(parameters, self.scene)
+        self.tracker = self.limiter.tracker
         self.commander = Commander.NOBODY
         self.commander_silent = False
         self.enabled = True
@@ -38,11 +41,13 @@ class Monitor:
         """Why no command can be checked now; empty if one can."""
         limiter = self.limiter
         return (
-            limiter.odometry.fault(now, limiter.settings.odom_timeout) or self.scene.fence_problem
+            self.tracker.odometry.fault(now, limiter.settings.odom_timeout)
+            or self.scene.fence_problem
         )
 
     def tell(self, state: VehicleState) -> None:
         before, self.scene.vehicle = self.scene.vehicle, state
+        self.tracker.tell(state)
         # An old target must not come back to life when the vehicle next takes setpoints.
         left = before.control is Control.SETPOINTS and state.control is not Control.SETPOINTS
         if left or (before.armed and not state.armed):
@@ -66,6 +71,7 @@ class Monitor:
 
     def repeat(self, now: float) -> Setpoint | None:
         """Call every PERIOD. Gives what to send while commands are slow, or have ceased."""
+        self.limiter.space.note_landing()
         if now < self._due:
             return None
         standing, state = self._standing, self.scene.vehicle
@@ -79,7 +85,7 @@ class Monitor:
             standing = self._standing = self._expired(now, standing)
         if standing:
             return self._answer(now, standing)
-        odometry = self.limiter.odometry
+        odometry = self.tracker.odometry
         at_rest = math.hypot(abs(odometry.velocity), odometry.climb) < AT_REST
         if at_rest and now - self._stopping_since > LEAST_STOP:
             self._release()
@@ -100,7 +106,7 @@ class Monitor:
 
     def _answer(self, now: float, setpoint: Setpoint) -> Setpoint:
         if not self.enabled:
-            self.limiter.coast()
+            self.tracker.coast()
             self.cause, self.stopped = "", False
             return setpoint
         if fault := self.fault(now):
@@ -111,10 +117,10 @@ class Monitor:
 
     def _stop(self, cause: str) -> Setpoint:
         self.cause, self.stopped = cause, bool(cause)
-        self.limiter.sent(ZERO)
+        self.tracker.sent(ZERO)
         return STOP
 
     def _release(self) -> None:
         self._standing, self._due = None, math.inf
         self.commander, self.cause, self.stopped = Commander.NOBODY, "", False
-        self.limiter.sent(ZERO, steering=False)
+        self.tracker.sent(ZERO, steering=False)

@@ -4,7 +4,7 @@ import math
 
 from geofence_guard.bounding.plane import capped
 from geofence_guard.world.state import Motion
-from geofence_guard.world.vectors import GRAVITY, Quaternion, rotate
+from geofence_guard.world.vectors import GRAVITY, Quaternion
 
 CLOCK_SLACK = 0.1
 """Seconds by which a stamp may lie in the future, as MAVROS's do after time sync."""
@@ -22,7 +22,7 @@ class Odometry:
         self.motion: Motion | None = None
         """The newest sample that could be used."""
         self.place = self.velocity = 0j
-        self.up = self.climb = 0.0
+        self.up = self.climb = self.uncertainty = 0.0
         self.push, self.lift = 0j, 0.0
         """The measured acceleration, across and up."""
         self.lean = 0j
@@ -75,10 +75,11 @@ class Odometry:
             self.lift += (climb - self.climb - self.lift * elapsed) / span
             unexplained = change - (self.lean + self.drift) * elapsed
             self.drift += unexplained / (DRIFT_SMOOTHING + elapsed)
-        self.velocity, self.climb = velocity, climb
+        self.velocity, self.climb, self.uncertainty = velocity, climb, motion.uncertainty
 
 
 def lean_push(attitude: Quaternion) -> complex:
     """The acceleration that a lean gives a copter that holds its height."""
-    east, north, up = rotate(attitude, (0.0, 0.0, 1.0))
-    return complex(east, north) * (GRAVITY / max(up, 0.05))
+    x, y, z, w = attitude
+    up = 0.5 - x * x - y * y
+    return complex(x * z + w * y, y * z - w * x) * (GRAVITY / (up if up > 0.02 else 0.02))

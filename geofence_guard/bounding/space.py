@@ -1,200 +1,126 @@
-"""The fence, the box and sensed obstacles, as walls, a floor and a ceiling round the vehicle."""
+"""The space that the vehicle may use: the fence and the box, less what its sensors see."""
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
 
-import numpy as np
 import shapely
 
-from geofence_guard.bounding.steering import Surroundings
-from geofence_guard.bounding.walls import Walls
+from geofence_guard.bounding.scene import Scene
+from geofence_guard.bounding.settings import BoundingSettings
+from geofence_guard.bounding.survey import CUSHION, Survey, Sweep, outline_of
+from geofence_guard.bounding.tracker import LOW, Tracker
 from geofence_guard.world.fence import Fence, Layer
-from geofence_guard.world.region import WORLD, Region
-from geofence_guard.world.site import Floats
+from geofence_guard.world.fence_settings import FenceSettings
+from geofence_guard.world.region import WORLD
+from geofence_guard.world.settings import Parameters
+from geofence_guard.world.state import VehicleKind
+from geofence_guard.world.vehicle import VehicleSettings
 from geofence_guard.world.zones import Height, Kind, Zone, ZoneSet
 
-BRUSH = 0.25
-"""Metres by which the margin of a roof or an overhang may be entered from the side."""
+TOLERATED = 0.5
+"""Metres of the margin that two standard deviations of the position may use up."""
 UNBOUNDED = 1e6
-"""A side of the box that is this far out is no side."""
-
-
-class Outline(Walls):
-    """The walls of a region."""
-
-    def __init__(self, region: Region) -> None:
-        corners = np.ascontiguousarray(region.edges).view(np.complex128)
-        super().__init__(corners[:, 0].copy(), corners[:, 1].copy())
-        self.empty = bool(region.area.is_empty)
-        self._region = region
-        self._tested, self._holds_within, self._inside = 0j, -1.0, False
-
-    def holds(self, place: complex) -> bool:
-        if abs(place - self._tested) >= self._holds_within:
-            self._tested, self._holds_within = place, self.nearest(place)[0]
-            self._inside = self._region.contains(place.real, place.imag)
-        return self._inside
-
-
-outline_of = lru_cache(maxsize=64)(Outline)
+"""A box whose sides are all this far out limits only the height."""
+NEAREST_GROUND = 3.0
+"""The least radius within which heights above ground are kept."""
 
 
 def box_fence(low: Sequence[float], high: Sequence[float]) -> Fence:
     boundless = min(-low[0], -low[1], high[0], high[1]) >= UNBOUNDED
     shape = WORLD if boundless else shapely.box(*low[:2], *high[:2])
-    return Fence(
-        ZoneSet((Zone("the box", Kind.INCLUSION, shape, Height(low[2]), Height(high[2])),))
-    )
+    zone = Zone("the box", Kind.INCLUSION, shape, Height(low[2]), Height(high[2]))
+    return Fence(ZoneSet((zone,)))
 
 
-class Sweep(NamedTuple):
-    """How far the vehicle may get from where it is before it is at rest again."""
+class Space:
+    def __init__(self, parameters: Parameters, scene: Scene, tracker: Tracker) -> None:
+        self._scene, self._tracker = scene, tracker
+        self._floored = True
+        """False from the ground until the vehicle has climbed through the floor."""
+        self.configure(parameters)
 
-    place: complex
-    up: float
-    reach: float
-    lowest: float
-    highest: float
-    stop: complex
-    """The offset of the shortest stop."""
-    stop_up: float
-    """Its height."""
+    def configure(self, parameters: Parameters) -> None:
+        settings, kind = parameters[BoundingSettings], parameters[VehicleSettings].vehicle
+        self.margin = parameters[FenceSettings].margin
+        self._dives, self._lands = kind is VehicleKind.SUB, kind is VehicleKind.COPTER
+        self._box = (box_fence(settings.box_min, settings.box_max),) if settings.box_min else ()
+        self._surveyed: tuple[Fence | None, complex, float, float, float] = (None, 0j, 0, 0, 0)
+        """The fence, the place, its clearance, and the heights between which that holds."""
 
+    @property
+    def fences(self) -> tuple[Fence, ...]:
+        return (self._scene.fence, *self._box) if self._scene.fence else self._box
 
-class Survey:
-    """What bounds one sweep. `around` is None while no wall is within its reach."""
+    def note_landing(self) -> None:
+        """Call at every tick, commanded or not."""
+        if self._tracker.grounded and self._lands:
+            self._floored = False
 
-    def __init__(self, sweep: Sweep, margin: float, radius: float, cushion: float) -> None:
-        """`margin` is kept in height, and `radius` across."""
-        self.floor, self.ceiling = -math.inf, math.inf
-        self.around: Surroundings | None = None
-        self.walled = False
-        """There are walls, however far off."""
-        self._sweep, self._margin, self._radius, self._cushion = sweep, margin, radius, cushion
-
-    def add_layers(
-        self, layers: Sequence[Layer], usable: tuple[float, float], *, floored: bool = True
-    ) -> bool:
-        """False if the vehicle is outside. It is led only to heights within `usable`."""
-        sweep, index = self._sweep, 0
-        while layers[index].high <= sweep.up:
-            index += 1
-        outline = outline_of(layers[index].region)
-        inside = outline.holds(sweep.place)
-        if not inside:
-            index = self._nearest_layer(layers, usable)
-            outline = outline_of(layers[index].region)
-        if outline.holds(sweep.place):
-            self._add(outline)
-        else:
-            self._come_in(outline)
-        layer = layers[index]
-        if layer.high < sweep.highest + self._margin + self._cushion:
-            above = self._first_closed(layers[index + 1 :], outline)
-            self.ceiling = min(self.ceiling, above.low if above else math.inf)
-        if layer.low > sweep.lowest - self._margin - self._cushion and index:
-            below = self._first_closed(layers[index - 1 :: -1], outline)
-            if below and (floored or not outline_of(below.region).empty):
-                self.floor = max(self.floor, below.high)
-        return inside
-
-    def add_other_zones(self, fence: Fence) -> None:
-        """From outside, the way in must not lead through an exclusion zone."""
-        east, north = self._sweep.place.real, self._sweep.place.imag
-        for area, bounds in _exclusions(fence):
-            far = self._sweep.reach + self._radius
-            near = (
-                bounds[0] - far < east < bounds[2] + far
-                and bounds[1] - far < north < bounds[3] + far
-            )
-            if near and outline_of(area).holds(self._sweep.place):
-                self._add(outline_of(area))
-
-    def add_obstacles(self, points: Floats) -> None:
-        sweep, margin = self._sweep, max(self._margin, 1.0)
-        places, heights = points[:, 0] + 1j * points[:, 1], points[:, 2]
-        distances = np.abs(places - sweep.place)
-        low, high = sorted((sweep.up, sweep.stop_up))
-        beside = (heights > low - margin + BRUSH) & (heights < high + margin - BRUSH)
-        # A point over or under the stopping path ends the climb. Any other is a wall.
-        path = sweep.stop or 1e-9
-        along = np.clip(((places - sweep.place) / path).real, 0.0, 1.0)
-        on_path = np.abs(places - sweep.place - along * path) < self._radius - 2 * BRUSH
-        ends = heights[on_path & (np.abs(heights - sweep.up) > margin / 2)]
-        self.ceiling = min(self.ceiling, float(ends[ends > sweep.up].min(initial=math.inf)))
-        self.floor = max(self.floor, float(ends[ends < sweep.up].max(initial=-math.inf)))
-        swept = (heights > sweep.lowest - margin + BRUSH) & (
-            heights < sweep.highest + margin - BRUSH
+    def surely_free(self, reach: float, rise: float) -> bool:
+        """True if the last survey shows that nothing is within a reach, and a rise or fall."""
+        fence, place, clearance, low, high = self._surveyed
+        scene, odometry = self._scene, self._tracker.odometry
+        return (
+            clearance - abs(odometry.place - place) > reach + self._radius() + CUSHION
+            and low + rise < odometry.up < high - rise
+            and scene.fence is fence
+            and scene.obstacles is None
+            and self._floored
+            and not (scene.blind or self._tracker.strain.berth)
         )
-        walls = places[(beside | (swept & ~on_path)) & (distances < sweep.reach + 2 * self._radius)]
-        if len(walls):
-            self._add(Walls(walls, walls))
 
-    def _surroundings(self) -> Surroundings:
-        self.around = self.around or Surroundings(self._sweep.place, self._radius)
-        return self.around
+    def survey(
+        self, reach: float, rise: float, stop: complex, stop_rise: float, berth: float = 0.0
+    ) -> Survey:
+        """What bounds a move of up to `reach` across and `rise` up, and the shortest stop."""
+        self.note_landing()
+        tracker = self._tracker
+        place, up = tracker.odometry.place, tracker.odometry.up
+        lowest, highest = up + min(0.0, rise, stop_rise), up + max(0.0, rise, stop_rise)
+        sweep = Sweep(place, up, reach, lowest, highest, stop, up + stop_rise)
+        survey = Survey(sweep, self.margin, self._radius() + berth)
+        usable = (-math.inf, 0.0) if self._dives else (tracker.ground + LOW, math.inf)
+        inside = True
+        for fence in self.fences:
+            if not survey.add_layers(self._layers(fence, survey, reach), usable, self._floored):
+                inside = False
+                survey.add_other_zones(fence)
+        if inside and not tracker.grounded:
+            self._floored = True
+        if self._scene.obstacles is not None:
+            survey.add_obstacles(self._scene.obstacles)
+        spare, (clearance, low, high) = self.margin + CUSHION, survey.free
+        clearance = min(clearance, survey.level_for) if inside else 0.0
+        self._surveyed = self._scene.fence, place, clearance, low + spare, high - spare
+        return survey
 
-    def _add(self, walls: Walls) -> None:
-        sweep = self._sweep
-        self.walled |= len(walls.starts) > 0
-        if not walls.surely_beyond(sweep.place, sweep.reach + self._radius + self._cushion):
-            self._surroundings().add(walls, sweep.reach, self._cushion)
+    def _radius(self) -> float:
+        """The margin, and what the position's uncertainty adds to it."""
+        doubt = 2 * self._tracker.odometry.uncertainty - TOLERATED
+        return self.margin + doubt if 0 < doubt < math.inf else self.margin
 
-    def _come_in(self, outline: Outline) -> None:
-        place = self._sweep.place
-        distance, point = outline.nearest(place)
-        self.walled = True
-        if distance < math.inf:
-            self._surroundings().come_in(point, (point - place) / distance if distance else 1.0)
-            self._add(outline.facing(place, self._sweep.reach + self._radius))
+    def _layers(self, fence: Fence, survey: Survey, reach: float) -> Sequence[Layer]:
+        """Where heights follow the ground, they are taken over as far as this one stays legal."""
+        odometry = self._tracker.odometry
+        here = (odometry.place.real, odometry.place.imag, odometry.up)
+        if fence.ground is None:
+            return fence.layers(here)
+        needed = min(self.margin / 2, self._headroom(fence.layers(here)))
+        radius = max(reach, NEAREST_GROUND)
+        while self._headroom(layers := fence.layers(here, radius)) < needed:
+            if radius <= NEAREST_GROUND:
+                radius = 0.0
+                break
+            radius = max(0.7 * radius, NEAREST_GROUND)
+        survey.level_for = radius
+        return layers
 
-    def _nearest_layer(self, layers: Sequence[Layer], usable: tuple[float, float]) -> int:
-        place, up = self._sweep[:2]
-
-        def effort(index: int) -> tuple[bool, bool, float]:
-            low, high, region = layers[index]
-            outline = outline_of(region)
-            across = 0.0 if outline.holds(place) else outline.nearest(place)[0]
-            rise = max(low - up, up - high, 0.0)
-            out_of_reach = high < usable[0] + self._margin or low > usable[1] - self._margin
-            return outline.empty, out_of_reach and rise > 0, math.hypot(across, rise)
-
-        return min(range(len(layers)), key=effort)
-
-    def _first_closed(self, layers: Sequence[Layer], own: Outline) -> Layer | None:
-        """Going up or down, the first layer that a stop would not fit into."""
-        sweep, margin = self._sweep, self._margin - BRUSH
-        low, high = sorted((sweep.up, sweep.stop_up))
-        for layer in layers:
-            outline = outline_of(layer.region)
-            if not outline.holds(sweep.place):
-                if outline.empty or own.holds(sweep.place):
-                    return layer
-                continue
-            fits = self._fits(outline, own)
-            entered = layer.low < high + margin and layer.high > low - margin
-            swept = layer.low < sweep.highest + margin and layer.high > sweep.lowest - margin
-            if entered or (fits and swept):
-                self._add(outline)
-            if not fits:
-                return layer
-        return None
-
-    def _fits(self, outline: Outline, own: Outline) -> bool:
-        place, stop = self._sweep.place, self._sweep.stop
-        if outline.surely_beyond(place, abs(stop) + self._radius):
-            return True
-        needed = max(min(self._radius, own.nearest(place)[0]) - 2 * BRUSH, 0.01)
-        return outline.nearest(place)[0] > needed and not outline.first_contact(place, stop, needed)
-
-
-@lru_cache(maxsize=2)
-def _exclusions(fence: Fence) -> list[tuple[Region, tuple[float, ...]]]:
-    """What each exclusion zone leaves free, and its bounds."""
-    return [
-        (Region(WORLD.difference(area)), area.bounds)
-        for zone, area in zip(fence.source.zones, fence.areas, strict=True)
-        if zone.kind is Kind.EXCLUSION
-    ]
+    def _headroom(self, layers: Sequence[Layer]) -> float:
+        """The metres up or down to a height that is forbidden here; 0 if this one is."""
+        odometry = self._tracker.odometry
+        gaps = (
+            max(low - odometry.up, odometry.up - high, 0.0)
+            for low, high, region in layers
+            if (self._floored or low > -math.inf) and not outline_of(region).holds(odometry.place)
+        )
+        return min(gaps, default=math.inf)

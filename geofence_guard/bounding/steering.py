@@ -18,7 +18,9 @@ GRAZE = 0.02
 """Metres by which a path may dip below its clearance, so that it can run along a wall."""
 HELPS = 0.05
 """The m/s at which a command counts as leaving the margin."""
-SHED, CLOSING = 0.6, 0.4
+SHED = 0.6
+CLOSING = 0.4
+"""A stop that comes less than these metres closer to a wall overruns it only in proportion."""
 URGENCY = 2.0
 """Metres of room given up for each metre by which a stop would already overrun."""
 
@@ -69,6 +71,7 @@ class Surroundings:
         self.sides: list[Limit] = []
         self.touched = place
         """A point on the first wall that was in the way."""
+        self._passable: list[Limit] = []
 
     def add(self, walls: Walls, reach: float, cushion: float) -> None:
         place, radius = self.place, self.radius
@@ -82,23 +85,24 @@ class Surroundings:
         """The place is outside, and `point` is on the way in."""
         self._keep_from(point, -inward)
 
-    def spare(self, wanted: complex, look: Outlook) -> float:
+    def spare(self, stop: complex) -> float:
         """From 1, while a stop is clear, to 0 when it overruns by SHED metres."""
-        self._meet(look.stop, look.stop)
+        self._meet_all(stop)
         overruns = [
-            min(dot(look.stop, normal) - gap, dot(look.stop, normal) * SHED / CLOSING)
+            min(dot(stop, normal) - gap, dot(stop, normal) * SHED / CLOSING)
             for normal, gap in self.sides
         ]
         return min(max(1 - max(overruns, default=0.0) / SHED, 0.0), 1.0)
 
     def steer(self, wanted: complex, look: Outlook, manner: Manner) -> complex:
         velocity, committed, stop = look
-        (braking, lag), step = manner.easing, manner.step
-        self._meet(stop, stop)
+        braking, lag = manner.easing
+        self._meet_all(stop)
         for _ in range(ROUNDS):
-            sent, soon = wanted, velocity + steered(velocity, wanted, step)
             if self.sides:
                 sent, soon = _Fitting(self.sides, wanted, look, manner).solve()
+            else:
+                sent, soon = wanted, velocity + steered(velocity, wanted, manner.step)
             if not self._meet(committed + sent * (lag + abs(sent) / (2 * braking)), stop) and (
                 abs(soon - sent) < 1e-6
                 or not self._meet(committed + soon * (lag + abs(soon) / (2 * braking)), stop)
@@ -113,11 +117,10 @@ class Surroundings:
             path = project(wanted, self.sides)
             if not self._meet(path, 0j):
                 return target if path == wanted else self.place + path
-        contact = self.contact(path)
-        assert contact is not None
-        return self.place + capped(path, contact.travel)
+        contact = self._contact(path)
+        return self.place + capped(path, contact.travel if contact else 0.0)
 
-    def contact(self, path: complex) -> Contact | None:
+    def _contact(self, path: complex) -> Contact | None:
         first = None
         for walls, clearance in self.walls:
             contact = walls.first_contact(self.place, path, clearance)
@@ -125,19 +128,21 @@ class Surroundings:
                 first = contact
         return first
 
+    def _meet_all(self, stop: complex) -> None:
+        for _ in range(ROUNDS):
+            if not self._meet(stop, stop):
+                return
+
     def _meet(self, path: complex, stop: complex) -> bool:
         """Add the side that a path runs into, if there is a new one."""
-        contact = self.contact(path)
+        # A wall that is known already must not hide the one behind it.
+        contact = self._contact(project(path, self._passable) if self._passable else path)
         if contact is None:
             return False
         _, normal, point, edge = contact
         # A side must leave the present stopping path on the inside, where that path is clear.
-        if stop and dot(point - self.place - stop, normal) < self.radius:
+        if stop and ((point - self.place - stop) / normal).real < self.radius:
             normal, point = self._apart(edge, stop) or (normal, point)
-        gap = dot(point - self.place, normal) - self.radius
-        for other, other_gap in self.sides:
-            if abs(other - normal) < 1e-3 and other_gap < gap + 1e-3:
-                return False
         self._keep_from(point, normal)
         return True
 
@@ -153,12 +158,14 @@ class Surroundings:
         normal = (point - on_path) / abs(point - on_path)
         crossed = max(dot(here - on_path, normal), dot(there - on_path, normal)) > 1e-6
         crossed |= min(dot(start - point, normal), dot(end - point, normal)) < -1e-6
-        return None if crossed else (normal, point)
+        return None if crossed or dot(point - here, normal) < self.radius else (normal, point)
 
     def _keep_from(self, point: complex, normal: complex) -> None:
         if not self.sides:
             self.touched = point
-        self.sides.append((normal, dot(point - self.place, normal) - self.radius))
+        gap = ((point - self.place) / normal).real - self.radius
+        self.sides.append((normal, gap))
+        self._passable.append((normal, gap if gap > 0 else 0.0))
 
 
 class _Fitting:

@@ -23,7 +23,7 @@ class Strain:
         self.carry = 0j
         """ArduPilot takes the lean it has at a change of form for wind, and unlearns it slowly."""
 
-    def update(self, odometry: Odometry, error: complex, most: float, *, steering: bool) -> None:
+    def update(self, odometry: Odometry, error: complex, most: float, steering: bool) -> None:
         """`most` is the acceleration at full lean, and `error` the velocity less the target's."""
         kept = math.exp(-odometry.elapsed / FADING)
         self.berth = self.berth * kept if self.berth > 0.02 else 0.0

@@ -38,9 +38,9 @@ class Walls:
         self._runs = _Runs(starts, ends) if len(starts) > RUN * 16 else None
         self._asked, self._clearance = 0j, -math.inf
 
-    def surely_beyond(self, place: complex, distance: float) -> bool:
-        """True if the last call of `nearest` shows that no edge is within a distance."""
-        return self._clearance - abs(place - self._asked) > distance
+    def least_clearance(self, place: complex) -> float:
+        """No edge is nearer than this, going by the last call of `nearest`."""
+        return self._clearance - abs(place - self._asked)
 
     def nearest(self, place: complex) -> tuple[float, complex]:
         """The distance to the nearest edge, and the point on it."""

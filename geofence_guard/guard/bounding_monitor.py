@@ -3,9 +3,10 @@
 import math
 from functools import partial
 
-from geofence_guard.bounding.limiter import FENCE, HEIGHT, PERIOD, UNLOCATED
+from geofence_guard.bounding.limiter import FENCE, HEIGHT, NO_ROOM, UNLOCATED
 from geofence_guard.bounding.monitor import Monitor
 from geofence_guard.bounding.prediction import Prediction, name_at
+from geofence_guard.bounding.tracker import PERIOD
 from geofence_guard.guard.fence_feed import FenceFeed
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.component import Component, Driver
@@ -54,7 +55,7 @@ class BoundingMonitor(Component):
         for topic in topics.COMMANDS:
             driver.subscribe(topic, partial(self._on_command, Commander.STACK))
         driver.subscribe(topics.PLANNED, partial(self._on_command, Commander.PLANNER))
-        driver.subscribe(topics.ODOM, self._limiter.observe)
+        driver.subscribe(topics.ODOM, self.monitor.tracker.observe)
         driver.subscribe(topics.VEHICLE, self._on_vehicle)
         driver.subscribe(topics.ORDER, self._on_order)
         driver.subscribe(topics.MISSION, self._on_mission)
@@ -84,11 +85,11 @@ class BoundingMonitor(Component):
             return Health(Level.WARN, SWITCHED_OFF)
         if fault := monitor.fault(now):
             return Health(Level.ERROR, f"stopping: {fault}")
-        if monitor.stopped or self._scene.blind or monitor.cause == UNLOCATED:
+        if monitor.stopped or self._scene.blind or monitor.cause in (UNLOCATED, NO_ROOM):
             return Health(Level.WARN, f"stopping: {self._scene.blind or monitor.cause}")
-        if not limiter.fences:
+        if not limiter.space.fences:
             return Health(Level.WARN, NO_FENCE)
-        if limiter.brakes.strength < 1:
+        if limiter.tracker.brakes.strength < 1:
             return Health(Level.WARN, self._weak_brakes())
         return Health(Level.OK, f"limited by {monitor.cause}" if monitor.cause else "ready")
 
@@ -104,15 +105,15 @@ class BoundingMonitor(Component):
         self.driver.publish(topics.safe_topic(safe), safe)
         cause, limiter = self.monitor.cause, self._limiter
         if cause and self._begins(now, cause):
-            if self.monitor.stopped or cause in (UNLOCATED, self._scene.blind):
+            if self.monitor.stopped or cause in (UNLOCATED, NO_ROOM, self._scene.blind):
                 self.announce(now, "intervention", f"stop: {cause}", Level.WARN)
             elif cause in (FENCE, HEIGHT):
-                zone = name_at(limiter.fences, limiter.touched)
+                zone = name_at(limiter.space.fences, limiter.touched)
                 part = "the height limit" if cause == HEIGHT else "the edge"
                 self.announce(now, "intervention", f"held back from {part} of {zone}")
             else:
                 self.announce(now, "intervention", f"held to {cause}")
-        if not limiter.fences and not cause and self._begins(now, NO_FENCE):
+        if not limiter.space.fences and not cause and self._begins(now, NO_FENCE):
             self.announce(now, "unfenced", NO_FENCE, Level.WARN)
 
     def _begins(self, now: float, cause: str) -> bool:
@@ -128,14 +129,14 @@ class BoundingMonitor(Component):
             return
         if feed.zones is None:
             files = self.parameters[FenceSettings]
-            starting = now - self._started < FENCE_WAIT and not self._limiter.fences
+            starting = now - self._started < FENCE_WAIT and not self._limiter.space.fences
             expected = bool(files.fence or files.keep_in or files.keep_out or starting)
         else:
             expected = bool(feed.zones.zones)
         scene.fence_problem = feed.problem if expected else ""
 
     def _announce_changes(self, now: float) -> None:
-        strength = self._limiter.brakes.strength
+        strength = self._limiter.tracker.brakes.strength
         if strength < self._strength == 1:
             self.announce(now, "weak_braking", self._weak_brakes(), Level.WARN)
         self._strength = strength
@@ -143,7 +144,9 @@ class BoundingMonitor(Component):
             self.announce(now, "protection_off", SWITCHED_OFF, Level.WARN)
 
     def _weak_brakes(self) -> str:
-        return f"brakes at {self._limiter.brakes.strength:.0%} of the assumed: flying slower"
+        return (
+            f"brakes at {self._limiter.tracker.brakes.strength:.0%} of the assumed: flying slower"
+        )
 
     def _publish_report(self, now: float) -> None:
         monitor = self.monitor
