@@ -21,7 +21,9 @@ HOME = (100, 160)
 
 def fly(duration, start, *events, **vehicle):
     vehicle = {"start": start, "home": list(HOME), **vehicle}
-    flight = simulate({"duration": duration, "fence": FENCE, "vehicle": vehicle, "events": list(events)})
+    flight = simulate(
+        {"duration": duration, "fence": FENCE, "vehicle": vehicle, "events": list(events)}
+    )
     return flight, [each.action.value for each in flight.actions]
 
 

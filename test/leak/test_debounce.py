@@ -20,7 +20,9 @@ class Hull:
     def __init__(self, **chosen):
         self.bus = Bus()
         self.flight = Flight(self.bus)
-        self.node = self.bus.add(LeakDebounce(self.bus, parameters({"leak_probes": "bow"} | chosen)))
+        self.node = self.bus.add(
+            LeakDebounce(self.bus, parameters({"leak_probes": "bow"} | chosen))
+        )
 
     def play(self, until, gap=lambda: 0.05, **probes):
         """Each probe is a function from the time to its level, or to None for no sample."""
@@ -72,7 +74,9 @@ def test_dry_blips_do_not_hide_a_leak(blip, every):
     assert hull.times("leak_cleared") == hull.times("probe_noisy") == []
 
 
-@pytest.mark.parametrize(("dry", "every"), [(0.01, 0.02), (0.01, 0.1), (0.09, 1), (0.2, 4.5), (1, 2)])
+@pytest.mark.parametrize(
+    ("dry", "every"), [(0.01, 0.02), (0.01, 0.1), (0.09, 1), (0.2, 4.5), (1, 2)]
+)
 def test_a_pulse_train_never_alarms_and_is_called_noisy(dry, every):
     hull = Hull().play(40, lambda: 0.005, bow=lambda t: round(t % every, 6) % every >= dry)
     assert hull.times("leak") == []
@@ -91,7 +95,9 @@ def test_gpio_sampling_cannot_alias_mains_hum_to_steady_wet(hertz):
 
 def test_probes_are_judged_each_on_its_own_with_their_own_polarity():
     hull = Hull(leak_probes=["bow", "mid", "stern"], leak_wet_when_low=["mid"])
-    hull.play(12, bow=lambda t: t < 4, stern=lambda t: 3.3 * (3 < t < 7), mid=lambda t: 3.3 * (t < 5))
+    hull.play(
+        12, bow=lambda t: t < 4, stern=lambda t: 3.3 * (3 < t < 7), mid=lambda t: 3.3 * (t < 5)
+    )
     assert [event.message for event in hull.flight.events] == ["leak at probe mid"]
 
 

@@ -123,7 +123,9 @@ def catalogue():
         faults[f"kill {name}"] = Fault(
             send(name, signal.SIGKILL), name, lambda flight, name=name: flight.start(name)
         )
-        faults[f"freeze {name}"] = Fault(send(name, signal.SIGSTOP), name, send(name, signal.SIGCONT))
+        faults[f"freeze {name}"] = Fault(
+            send(name, signal.SIGSTOP), name, send(name, signal.SIGCONT)
+        )
     return faults | {
         "drop half of odom": Fault(spoil(lambda m: [m] if dice.random() < 0.5 else [])),
         "drop all odom": Fault(spoil(lambda _m: []), "position"),

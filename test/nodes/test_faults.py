@@ -6,7 +6,8 @@ from test.nodes.faults import catalogue, inflict
 
 
 @pytest.mark.parametrize(
-    "name", ["kill bounding_monitor", "freeze failsafe_supervisor", "wrong frame", "clock steps back"]
+    "name",
+    ["kill bounding_monitor", "freeze failsafe_supervisor", "wrong frame", "clock steps back"],
 )
 def test_the_vehicle_stays_inside_and_the_fault_is_named(name):
     outcome = inflict(name)

@@ -69,7 +69,9 @@ def change(client, node, **values):
 
 
 def read(client, node, name):
-    answer = client.request(f"{node}/get_parameters", "rcl_interfaces/srv/GetParameters", names=[name])
+    answer = client.request(
+        f"{node}/get_parameters", "rcl_interfaces/srv/GetParameters", names=[name]
+    )
     return answer.values[0].double_value
 
 
