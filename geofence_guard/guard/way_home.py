@@ -135,7 +135,7 @@ class WayHome:
         home = Destination("home", feed.site.home, up + aircraft.return_altitude)
         if vehicle.vehicle in (VehicleKind.SUB, VehicleKind.ROVER):
             home = Destination("home", (east, north, motion.position[2]), motion.position[2])
-        evidence = replace(placed.evidence, fence=feed._fence, start=self._driver.utc())
+        evidence = replace(placed.evidence, fence=feed.whole, start=self._driver.utc())
         known = self._way if now < self._searched_at + SEARCH_AGAIN else None
         stopping = horizontal(vehicle).stopping
         return Question(evidence, home, placed.landing_zones, motion, stopping, battery, known)

@@ -51,16 +51,40 @@ def test_a_waypoint_exactly_on_the_ceiling_is_flagged(desk):
         ([takeoff(80), item(21, 100, 0)], box(80, -20, 120, 20, ceiling=50), 2),
         ([takeoff(20), to(200, 0, 100)], box(90, -20, 110, 20, floor=55, ceiling=65), 2),
         ([takeoff(20), to(0, 200, 20), to(200, 200, 20), RTL], box(90, 90, 110, 110), 4),
-        ([takeoff(20), to(0, 100, 20), to(0, 300, 20), to(200, 300, 20), jump(2, 1)], box(95, 195, 105, 205), 2),
-        ([takeoff(20), to(0, 100, 20), to(0, 300, 20), to(200, 300, 20), jump(2, -1)], box(95, 195, 105, 205), 2),
+        (
+            [takeoff(20), to(0, 100, 20), to(0, 300, 20), to(200, 300, 20), jump(2, 1)],
+            box(95, 195, 105, 205),
+            2,
+        ),
+        (
+            [takeoff(20), to(0, 100, 20), to(0, 300, 20), to(200, 300, 20), jump(2, -1)],
+            box(95, 195, 105, 205),
+            2,
+        ),
         ([takeoff(20), item(18, 200, 0, 20, 1, 0, 50)], box(190, 45, 210, 60), 2),
         ([takeoff(20), item(19, 200, 0, 20, 30, 0, 50)], box(190, 45, 210, 60), 2),
         ([takeoff(20), item(31, 200, 0, 20, 0, 50)], box(190, 45, 210, 60), 2),
-        ([takeoff(20), to(0, 200, 20), item(82, 200, 200, 20), to(200, 0, 20)], box(90, 220, 110, 300), 3),
+        (
+            [takeoff(20), to(0, 200, 20), item(82, 200, 200, 20), to(200, 0, 20)],
+            box(90, 220, 110, 300),
+            3,
+        ),
         ([takeoff(80), item(94, 100, 0, 80)], box(80, -20, 120, 20, ceiling=50), 2),
     ],
-    ids="take-off landing climb return jump loop turns time to-height spline payload".split(),
-)  # fmt: skip
+    ids=[
+        "take-off",
+        "land",
+        "climb",
+        "return",
+        "jump",
+        "loop",
+        "turns",
+        "time",
+        "to-height",
+        "spline",
+        "payload",
+    ],
+)
 def test_what_lies_between_the_waypoints_is_checked(desk, items, zone, culprit):
     assert (culprit, "geofence_conflict", "block") in faults(desk.check(items, zones=[zone]))
 
