@@ -103,7 +103,7 @@ class CueReader:
     def _leak(self, value: object, where: str) -> dict[str, bool | None]:
         names = {probe.lower(): probe for probe in self._probes}
         if not names:
-            raise InputError(f"{where}: there is no probe; use type: sub, or set leak_probes")
+            raise InputError(f"{where}: the vehicle has no probe; name one in leak_probes")
         states = mapping(value, where)
         for probe in states.keys() - names.keys():
             raise InputError(f"{where}: no probe is named '{probe}': {suggestion(probe, names)}")

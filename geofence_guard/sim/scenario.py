@@ -110,7 +110,9 @@ def _chosen(given: dict[str, Any], folder: Path) -> dict[str, object]:
     except InputError as error:
         raise InputError(f"vehicle: {error}") from error
     chosen = {"vehicle": kind.value, "delay": truth[Build].delay, **flatten(truth.chosen, "sim.")}
-    if kind is VehicleKind.SUB:
+    events = sequence(given.get("events"), "events")
+    wetted = any("leak" in mapping(each, f"event {count}") for count, each in enumerate(events, 1))
+    if kind is VehicleKind.SUB or wetted:
         chosen["leak_probes"] = SUB_PROBES
     chosen |= flatten(mapping(given.get("parameters", {}), "parameters"))
 

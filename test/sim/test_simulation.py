@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import yaml
 
+from geofence_guard.sim.scenario import parse_scenario
 from geofence_guard.sim.simulation import Simulation, simulate
 from test.conftest import ROOT
 
@@ -73,6 +74,15 @@ def test_over_terrain_it_starts_above_the_ground_and_lands_on_it(tmp_path):
     assert flight.track[0].up == pytest.approx(ground + 20, abs=0.2)
     assert flight.track[-1].up == pytest.approx(ground, abs=0.2)
     assert flight.passed
+
+
+def test_the_manuals_scenario_flies():
+    manual = (ROOT / "docs/simulation.md").read_text(encoding="utf-8")
+    document = yaml.safe_load(manual.split("```yaml")[1].split("```")[0])
+    flight = simulate(parse_scenario(document, SCENARIOS))
+    assert flight.passed
+    assert [cause for _, cause in actions(flight)][:2] == ["gcs_loss", "battery_critical"]
+    assert flight.events_of("leak")
 
 
 def test_a_flight_can_be_steered_step_by_step():
