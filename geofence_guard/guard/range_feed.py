@@ -6,7 +6,7 @@ from functools import partial
 from geofence_guard.guard.fence_feed import FenceFeed
 from geofence_guard.planning import sweeps
 from geofence_guard.planning.limits import Limits
-from geofence_guard.planning.senses import Senses, obstacles_of
+from geofence_guard.planning.senses import Senses, without_ground
 from geofence_guard.planning.settings import Sensor
 from geofence_guard.planning.sweeps import Sweep
 from geofence_guard.wiring.component import Driver
@@ -49,7 +49,7 @@ class RangeFeed:
 
     def _send(self, now: float) -> None:
         report = self.senses.report(now)
-        if report != self.report or now - self._reported > REPORT_PERIOD:
+        if report.silent != self.report.silent or now - self._reported > REPORT_PERIOD:
             self.report, self._reported = report, now
             self._driver.publish(SENSOR_STATUS, report)
         memory, motions = self.senses.memory, self.senses.motions
@@ -82,10 +82,8 @@ class RangeFeed:
         self._take(Sensor.POINTS, now, sweep)
 
     def _take(self, sensor: Sensor, now: float, sweep: Sweep | None) -> None:
-        if sweep is not None:
+        if sweep is not None and self._limits.vehicle.vehicle is not VehicleKind.SUB:
             home = self._fence.site.home
-            afloat = self._limits.vehicle.vehicle is VehicleKind.SUB
-            floor = None if afloat else home[2] if home else 0.0
-            sweep = obstacles_of(sweep, self._fence.ground, floor)
+            sweep = without_ground(sweep, self._fence.ground, home[2] if home else 0.0)
         self.senses.take(now, sensor, sweep)
         self._unsent = True

@@ -66,7 +66,10 @@ class Steering:
         east, north, rise = subtract(course.at(course.progress + reach), position)
         across, distance = complex(east, north), math.hypot(east, north, rise)
         to_go = max(course.length - course.progress - reach, 0.0) + distance
-        pace = min(limits.speed, course.speed_limit(speed), handling.stopping.speed(to_go))
+        arrival = handling.stopping.speed(to_go)
+        # An autopilot brakes lazily for a small error, so any excess of speed is overstated.
+        arrival = max(arrival - max(speed - arrival, 0.0) / 2, 0.0)
+        pace = min(limits.speed, course.speed_limit(speed), arrival)
         hazards = self._hazards(position, fence, limits.margin if vetted else limits.clearance)
         if abs(across) > 0.1:
             beyond = None if guided else subtract(course.at(course.progress + 2 * reach), position)

@@ -16,7 +16,7 @@ from geofence_guard.world.vectors import Quaternion, Vec, from_euler, rotate
 Mask = NDArray[np.bool_]
 
 SECTORS = 36
-"""What a sensor covers is kept in this many bearings."""
+"""How far a sensor sees is kept for this many bearings."""
 BEYOND = 0.5
 """A beam has seen past a point when it went this many metres further."""
 BESIDE = 0.5
@@ -51,9 +51,8 @@ class Sweep(NamedTuple):
     origin: Floats
     hits: Floats
     sees_past: Callable[[Floats], Mask]
-    reach: float
-    covers: Mask | None
-    """The bearings, from east, in which it could have seen something; None if it looks up or down."""
+    sight: Floats | None
+    """How far it could have seen a thing in each sector from east; None if it looks up or down."""
     level: bool = False
     """It looks only level, so it cannot tell how tall a thing is."""
 
@@ -73,18 +72,21 @@ def _beams(start: float, step: float, count: int) -> Floats:
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
-def sector(bearing: float) -> int:
-    return round(bearing * SECTORS / math.tau) % SECTORS
+def sectors(bearings: Floats) -> NDArray[np.intp]:
+    return np.rint(bearings * (SECTORS / math.tau)).astype(np.intp) % SECTORS
 
 
-def _covering(bearings: Floats) -> Mask:
-    covers = np.zeros(SECTORS, bool)
-    covers[np.rint(bearings * (SECTORS / math.tau)).astype(int) % SECTORS] = True
-    return covers
+def _sight(bearings: Floats, width: float, reach: float) -> Floats:
+    """What beams of some width cover."""
+    if width > math.tau / SECTORS:
+        bearings = np.add.outer(bearings, np.linspace(-width / 2, width / 2, 2 * SECTORS))
+    sight = np.zeros(SECTORS)
+    sight[sectors(bearings)] = reach
+    return sight
 
 
-def _fan(axis: Floats, width: float) -> Mask:
-    return _covering(math.atan2(axis[1], axis[0]) + np.linspace(-width / 2, width / 2, 2 * SECTORS))
+def _bearing(axis: Floats) -> Floats:
+    return np.arctan2(axis[1:2], axis[:1])
 
 
 def _interpret(ranges: Readings, low: float, high: float) -> tuple[Floats, Floats, Mask]:
@@ -115,13 +117,10 @@ def from_scan(scan: Scan, pose: Pose) -> Sweep | None:
 
     struck, level = ~np.isnan(hits), abs(pose.tilt[2]) > 0.9
     east, north = (beams[working] @ pose.axes[:2, :2]).T
-    covers = _covering(np.arctan2(north, east)) if abs(pose.tilt[2]) > 0.5 else None
-    if covers is not None and abs(step) > math.tau / SECTORS:
-        # Each beam of a coarse scan, such as a ring of rangefinders, stands for its whole sector.
-        spread = np.linspace(-step / 2, step / 2, SECTORS)
-        covers = _covering((np.arctan2(north, east)[:, None] + spread).ravel())
+    upright = abs(pose.tilt[2]) < 0.5
+    sight = None if upright else _sight(np.arctan2(north, east), abs(step), scan.range_max)
     placed = pose.to_site(beams[struck] * hits[struck, None])
-    return Sweep(pose.origin, placed, sees_past, scan.range_max, covers, level)
+    return Sweep(pose.origin, placed, sees_past, sight, level)
 
 
 def from_ping(ping: Ping, pose: Pose) -> Sweep | None:
@@ -138,8 +137,8 @@ def from_ping(ping: Ping, pose: Pose) -> Sweep | None:
         within: Mask = np.arctan2(np.maximum(off_axis - BESIDE, 0), x) <= half
         return within & (distance + BEYOND < free)
 
-    covers = _fan(pose.axes[0], ping.field_of_view) if level else None
-    return Sweep(pose.origin, pose.to_site(arc * hit), sees_past, ping.range_max, covers, level)
+    sight = _sight(_bearing(pose.axes[0]), ping.field_of_view, ping.range_max) if level else None
+    return Sweep(pose.origin, pose.to_site(arc * hit), sees_past, sight, level)
 
 
 def from_cloud(cloud: Cloud, pose: Pose, reach: float, field_of_view: float) -> Sweep:
@@ -162,8 +161,8 @@ def from_cloud(cloud: Cloud, pose: Pose, reach: float, field_of_view: float) -> 
 
     # An optical frame looks along z, and has y pointing down.
     ahead = 2 if abs(pose.tilt[1]) > 0.7 else 0
-    covers = _fan(pose.axes[ahead], field_of_view) if abs(pose.tilt[ahead]) < 0.7 else None
-    return Sweep(pose.origin, hits, sees_past, reach, covers)
+    sight = _sight(_bearing(pose.axes[ahead]), field_of_view, reach)
+    return Sweep(pose.origin, hits, sees_past, sight if abs(pose.tilt[ahead]) < 0.7 else None)
 
 
 def _project(offsets: Readings) -> tuple[NDArray[np.intp], Readings]:

@@ -39,7 +39,7 @@ class Ping(NamedTuple):
 
 
 class SensorReport(NamedTuple):
-    """Sent on every change, and twice a second once there is a sensor to speak of."""
+    """Sent when `silent` changes, and twice a second once there is a sensor to speak of."""
 
     silent: tuple[str, ...] = ()
     """Sensors that were heard or are required, and give nothing usable now."""

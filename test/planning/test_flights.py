@@ -305,3 +305,11 @@ def test_a_goal_follows_a_velocity_and_a_velocity_ends_a_goal():
     flight = Simulation(scenario).finish()
     assert 90 < track(flight)[-1, 1] < 110
     assert flight.events_of("goal_cancelled")[0].t == pytest.approx(15, abs=0.2)
+
+
+def test_low_and_leaning_into_a_wind_it_slows_to_what_the_lidar_still_sees():
+    windy, wall = {"wind": [-4, 0]}, (90, 45, 92, 55)
+    scenario = errand((50, 50, 4), (110, 50, 4), obstacles=[thing(*wall)], vehicle=windy)
+    flight = fly_to_end(scenario)
+    assert closest(flight, *wall) > 1.7
+    assert arrived(flight, (110, 50, 4))

@@ -133,7 +133,7 @@ def test_a_full_memory_drops_what_is_far_and_never_what_is_near():
     memory, chance = ObstacleMemory(500), np.random.default_rng(0)
 
     def see(hits):
-        memory.take(0.0, Sweep(np.zeros(3), hits, lambda points: points[:, 0] > 1e9, 100, None))
+        memory.take(0.0, Sweep(np.zeros(3), hits, lambda points: points[:, 0] > 1e9, None))
 
     old, new = np.array([[3.0, 0, 0]]), np.array([[0, -2.0, 1]])
     for hits in old, *chance.uniform(10, 90, (5, 1000, 3)), new:
