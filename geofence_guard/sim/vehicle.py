@@ -30,6 +30,7 @@ from geofence_guard.world.vehicle import VehicleSettings
 
 STATE_PERIOD = 0.2
 LONGEST_CATCH_UP = 2.0
+RC_CENTRE, RC_THROW = 1500, 500
 SLACK = 1e-4
 """For rounding in sums of times."""
 
@@ -179,8 +180,12 @@ class SimVehicle(Component):
                 craft.take_off(value)
             case "wind":
                 craft.body.wind = complex(*value)
-            case "sticks" | "armed":
-                setattr(craft, kind, value)
+            case "sticks":
+                craft.sticks = value
+                pulses = tuple(round(RC_CENTRE + RC_THROW * stick) for stick in value)
+                self._note(rc_channels=pulses + self._state.rc_channels[3:])
+            case "armed":
+                craft.armed = value
 
 
 def _live_scenario(parameters: Parameters) -> Scenario:

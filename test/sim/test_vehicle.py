@@ -112,6 +112,11 @@ def test_the_last_heartbeat_is_at_the_moment_the_link_is_cut():
     assert rig.state.rc is Link.LOST
 
 
+def test_the_sticks_show_on_the_first_rc_channels():
+    rig = Rig({"rc_channels": [1500] * 4 + [1900]}, {"t": 1, "sticks": [1, -0.5, 0]}).run(1)
+    assert rig.state.rc_channels == (2000, 1250, 1500, 1500, 1900)
+
+
 def test_a_sub_has_three_probes_and_each_is_its_own():
     rig = Rig({"t": 1, "leak": {"bow": True, "mid": "silent"}}, vehicle={"type": "sub"}).run(2)
     assert rig.sent(topics.leak_raw("bow"))[-1]
