@@ -23,7 +23,9 @@ class Motion(NamedTuple):
 
     @property
     def valid(self) -> bool:
-        return is_finite(self.position + self.velocity + self.attitude)
+        """False for NaN, and for a place or a speed that no vehicle has."""
+        possible = math.hypot(*self.position) < 1e8 and math.hypot(*self.velocity) < 1e4
+        return possible and is_finite(self.attitude)
 
     @property
     def located(self) -> bool:
