@@ -1,0 +1,35 @@
+"""The mission on the autopilot, as points in the site frame."""
+
+from collections.abc import Sequence
+
+from geofence_guard.autopilot.datums import GeoPoint
+from geofence_guard.wiring.topic import Message
+from geofence_guard.world.site import Site
+from geofence_guard.world.vectors import Vec
+
+GOES_SOMEWHERE = frozenset({16, 17, 18, 19, 21, 22, 31, 82, 84, 85, 94})
+"""The MAV_CMD_NAV commands whose position is one to fly to."""
+ABOVE_SEA = (0, 5)
+"""MAV_FRAME_GLOBAL and its integer twin."""
+
+
+def site_point(site: Site, point: GeoPoint, frame: int) -> Vec | None:
+    """A point whose height is above sea level or above home. None while that datum is unknown."""
+    if frame in ABOVE_SEA:
+        datum = None if site.amsl is None else -site.amsl
+    else:
+        datum = None if site.home is None else site.home[2]
+    if site.origin is None or datum is None:
+        return None
+    return *site.origin.to_site(point.lat, point.lon), point.height + datum
+
+
+def item_point(item: Message) -> GeoPoint:
+    return GeoPoint(item.x_lat, item.y_long, item.z_alt)
+
+
+def waypoints(items: Sequence[Message], site: Site) -> tuple[Vec, ...]:
+    """A height above terrain is taken as one above home."""
+    placed = (each for each in items if each.command in GOES_SOMEWHERE and item_point(each).valid)
+    points = (site_point(site, item_point(each), each.frame) for each in placed)
+    return tuple(each for each in points if each is not None)
