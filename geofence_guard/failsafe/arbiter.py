@@ -63,7 +63,7 @@ class Arbiter:
         """Notice what others did to the vehicle."""
         vehicle = situation.vehicle
         if vehicle.armed != before.armed:
-            self.episodes.open.clear()
+            self.episodes.start_afresh(now, situation.faults)
         if vehicle.rc is Link.LOST and before.rc is Link.UP and "gcs_loss" in self.episodes.open:
             # The pilot who chose to fly on without the ground link is gone too.
             self.episodes.open["gcs_loss"].overruled = False

@@ -34,18 +34,24 @@ class Episodes:
     def update(self, now: float, faults: dict[str, Fault], policy: Policy) -> Iterator[Notice]:
         for cause, fault in faults.items():
             episode = self.open.get(cause)
-            if episode is None or (fault.acts and not episode.fault.acts):
+            if episode is None:
                 serious = fault.acts and policy[cause].action is not Response.WARN
                 yield Notice("fault", fault.detail, Level.ERROR if serious else Level.WARN)
-                self.open[cause] = Episode(fault, now, now, bool(episode and episode.overruled))
-            else:
-                episode.fault, episode.last_seen = fault, now
+                self.open[cause] = Episode(fault, now, now)
+                continue
+            if not episode.fault.acts:
+                episode.began = now
+            episode.fault, episode.last_seen = fault, now
         for cause, episode in list(self.open.items()):
             if policy[cause].clears is Clears.ON_DISARM and episode.fault.acts:
                 episode.last_seen = now
             elif now - episode.last_seen >= SETTLE:
                 del self.open[cause]
                 yield Notice("fault_cleared", f"over: {episode.fault.detail}", Level.OK)
+
+    def start_afresh(self, now: float, faults: dict[str, Fault]) -> None:
+        """Forget the last flight, without announcing again what is still wrong."""
+        self.open = {each: Episode(faults[each], now, now) for each in self.open if each in faults}
 
     def overrule(self, policy: Policy) -> None:
         for cause, episode in self.open.items():
