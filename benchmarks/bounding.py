@@ -59,10 +59,10 @@ def flight(monitor, start, pilot, count):
     for now in (np.arange(count) * STEP).tolist():
         motion = Motion(now, craft.position, craft.velocity, craft.body.attitude)
         command = Setpoint(pilot(now, complex(*craft.position[:2])), yaw_rate=0.0)
-        began = time.thread_time()
+        began = time.perf_counter()
         monitor.tracker.observe(now, motion)
         safe = monitor.command(now, command, Commander.STACK)
-        yield motion, command, (time.thread_time() - began) * 1e6, safe is not command
+        yield motion, command, (time.perf_counter() - began) * 1e6, safe is not command
         craft.command(safe)
         craft.step()
         craft.step()
@@ -101,9 +101,9 @@ def main(decisions):
         for motion, command in zip(motions, commands, strict=True):
             state = np.array(motion.position + motion.velocity)
             push = 2 * np.subtract(command.velocity, motion.velocity)
-            began = time.thread_time()
+            began = time.perf_counter()
             cbf(state, push)
-            theirs.append((time.thread_time() - began) * 1e6)
+            theirs.append((time.perf_counter() - began) * 1e6)
         mine, other = np.median(ours), np.median(theirs)
         print(f"{name:30}{np.mean(changed):8.0%}{mine:10.1f}{other:11.1f}{mine / other:7.2f}")
 

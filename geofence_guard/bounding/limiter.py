@@ -25,7 +25,7 @@ UNLOCATED, NO_ROOM = "no horizontal position", "the fence's heights are unknown 
 
 class Limiter:
     def __init__(self, parameters: Parameters, scene: Scene) -> None:
-        self.scene, self.tracker = scene, Tracker(parameters[VehicleSettings])
+        self.scene, self.tracker = scene, Tracker(parameters)
         self.space = Space(parameters, scene, self.tracker)
         self.cause = ""
         """What the last answer was limited by."""
@@ -36,7 +36,7 @@ class Limiter:
     def configure(self, parameters: Parameters) -> None:
         self.settings, self.vehicle = parameters[BoundingSettings], parameters[VehicleSettings]
         self.climbs = self.vehicle.vehicle is not VehicleKind.ROVER
-        self.tracker.configure(self.vehicle)
+        self.tracker.configure(parameters)
         self.space.configure(parameters)
         self._bounds = VelocityBounds(self.settings)
         self._manners: dict[tuple[float, bool, float], tuple[Manner, Manner]] = {}

@@ -24,6 +24,7 @@ class BoundingSettings:
         1.0, "Seconds after which any command but a position becomes a stop.", 0.05, 60
     )
     odom_timeout: float = setting(0.5, "Age in seconds at which odometry is stale.", 0.05, 5)
+    watch_braking: bool = setting(True, "Measure the braking, and fly slower if it is weak.")
     override_channel: int = setting(
         0, "An RC channel that switches the monitor off while high; 0 for none.", 0, 18
     )

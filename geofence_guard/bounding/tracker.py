@@ -5,8 +5,10 @@ import math
 from geofence_guard.bounding.braking import BrakingWatch
 from geofence_guard.bounding.forecast import Forecast, Outlook
 from geofence_guard.bounding.odometry import Odometry
+from geofence_guard.bounding.settings import BoundingSettings
 from geofence_guard.bounding.strain import Strain
 from geofence_guard.world import stopping
+from geofence_guard.world.settings import Parameters
 from geofence_guard.world.state import Control, Motion, Phase, VehicleKind, VehicleState
 from geofence_guard.world.vectors import Vec
 from geofence_guard.world.vehicle import VehicleSettings
@@ -18,7 +20,8 @@ LOW = 1.0
 
 
 class Tracker:
-    def __init__(self, vehicle: VehicleSettings) -> None:
+    def __init__(self, parameters: Parameters) -> None:
+        vehicle = parameters[VehicleSettings]
         self.odometry, self.brakes, self.strain = Odometry(), BrakingWatch(), Strain()
         self.across = Forecast(stopping.horizontal(vehicle))
         self.upward = Forecast(stopping.vertical(vehicle))
@@ -28,9 +31,13 @@ class Tracker:
         """The height at which the vehicle last rested."""
         self._steering, self._looked = False, math.nan
         self._resting, self._obeying, self._changing_over = False, True, False
-        self.configure(vehicle)
+        self.configure(parameters)
 
-    def configure(self, vehicle: VehicleSettings) -> None:
+    def configure(self, parameters: Parameters) -> None:
+        vehicle = parameters[VehicleSettings]
+        self._watching = parameters[BoundingSettings].watch_braking
+        if not self._watching:
+            self.brakes = BrakingWatch()
         self.across.response = stopping.horizontal(vehicle)
         self.upward.response = stopping.vertical(vehicle)
         self._full_lean = vehicle.full_lean
@@ -53,7 +60,8 @@ class Tracker:
             self.coast()
         across.measure(now, motion.stamp, odometry.velocity)
         self.upward.measure(now, motion.stamp, odometry.climb)
-        self.brakes.watch(now, odometry.velocity, across, self._steering and not low)
+        if self._watching:
+            self.brakes.watch(now, odometry.velocity, across, self._steering and not low)
         self.strain.update(odometry, across.error, self._full_lean, self._steering)
         self._looked = math.nan
 
