@@ -58,7 +58,9 @@ set_property(TARGET ${{targets}} PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
 
 
 def _prepend(environment, **paths):
-    joined = {name: f"{path}:{environment.get(name, '')}".strip(":") for name, path in paths.items()}
+    joined = {
+        name: f"{path}:{environment.get(name, '')}".strip(":") for name, path in paths.items()
+    }
     return environment | joined
 
 
