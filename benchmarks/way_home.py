@@ -108,7 +108,7 @@ def in_flight(area):
     site = Site(area.origin, amsl, home=(0.0, 0.0, 0.0))
     ground, aircraft = raster.seen_from(site), read_vehicle(area.vehicle)
     evidence = Evidence(aircraft, Fence(read_fences([area.fence]), site), ground, margin=2.0)
-    zones = destinations(read_landing_zones(area.landing_zones), (), site, ground, 15.0)
+    zones = destinations(read_landing_zones(area.landing_zones), (), site, ground, aircraft)
     home = Destination("home", site.home, 50.0)
     times = {True: [], False: []}
     for _ in range(60):

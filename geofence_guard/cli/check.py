@@ -18,7 +18,7 @@ from geofence_guard.formats.documents import number, shown
 from geofence_guard.formats.fences.reading import joined
 from geofence_guard.formats.fences.times import parse_time
 from geofence_guard.formats.files import naming
-from geofence_guard.formats.missions import read_mission
+from geofence_guard.formats.missions import HOME_HEIGHTS, read_mission
 from geofence_guard.formats.places import read_landing_zones, read_obstacles
 from geofence_guard.formats.terrain import read_terrain
 from geofence_guard.formats.vehicle import read_vehicle
@@ -47,6 +47,8 @@ STRONGEST_WIND = 100.0
     help="Where the air moves to, in m/s. Or SPEED@DEGREES, as in 8@270 for a west wind.",
 )
 @click.option("--start", metavar="TIME", help="When it takes off. Else all timed zones count.")
+@click.option("--home-amsl", metavar="METRES", help="Home's height above sea level, over all else.")
+@click.option("--geoid", metavar="METRES", help="The height of sea level above the ellipsoid.")
 @click.option(
     "--accept-alternatives",
     is_flag=True,
@@ -64,6 +66,8 @@ def check(
     vehicle: Path | None,
     wind: str | None,
     start: str | None,
+    home_amsl: str | None,
+    geoid: str | None,
     accept_alternatives: bool,
     as_json: bool,
     report: Path | None,
@@ -84,6 +88,8 @@ def check(
         CALM if wind is None else _wind(wind),
         None if start is None else parse_time(start, "--start"),
         accept_alternatives,
+        None if home_amsl is None else number(home_amsl, "--home-amsl", *HOME_HEIGHTS),
+        None if geoid is None else number(geoid, "--geoid", -150, 150),
     )
     marks = [each.shape.centroid for each in briefing.obstacles[:1000]]
     _refuse_swapped(obstacles, [Origin(mark.y, mark.x) for mark in marks], home)

@@ -60,7 +60,7 @@ class Alternatives:
         self._lids, self._eaves = self._zone_heights()
 
     def lacking(self, rows: Indices) -> Indices:
-        return rows[np.isinf(self.cheapest[rows]) & self._hopeful[rows]]
+        return np.compress(np.isinf(self.cheapest[rows]) & self._hopeful[rows], rows)
 
     def over(self, rows: Indices) -> None:
         """Straight home, as high as it takes."""
@@ -189,7 +189,9 @@ class Alternatives:
         for lid in self._lids:
             if len(trying := np.flatnonzero(fenced & (clear < lid))):
                 heights = np.where(fenced, np.maximum(clear, lid), heights)
-                reasons = self._offer(rows[trying], paths(trying), [bends[n] for n in trying])
+                reasons = self._offer(
+                    rows[trying], paths(trying), [bends[n] for n in trying.tolist()]
+                )
                 fenced[trying] = reasons & Reason.GEOFENCE_CONFLICT > 0
         return clear
 
@@ -224,9 +226,8 @@ class Alternatives:
         departures = self._departures.only(rows)
         straight = level_paths(self._evidence, departures, self._destination, heights)
         _, spent = self._evidence.aircraft.cost(np.diff(straight, axis=1), self._evidence.wind)
-        return rows[
-            spent.sum(axis=1) < np.minimum(self.cheapest[rows] - 1e-9, departures.usable_wh)
-        ]
+        limit = np.minimum(self.cheapest[rows] - 1e-9, departures.usable_wh)
+        return np.compress(spent.sum(axis=1) < limit, rows)
 
     def _zone_heights(self) -> tuple[list[float], list[float]]:
         """The heights that keep the margin just above each zone, and just under each."""

@@ -19,7 +19,8 @@ def arc(centre: Vec, radius: float, first: float, sweep: float) -> Floats:
     chords = min(math.ceil(abs(sweep) * math.sqrt(radius / (8 * SAG))), MOST_CHORDS)
     angles = first + np.linspace(0, sweep, max(chords, 1) + 1)[1:]
     around = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
-    return np.array(centre) + radius * around
+    points: Floats = np.array(centre) + radius * around
+    return points
 
 
 def spline(start: Vec, end: Vec, leaving: Vec, arriving: Vec) -> Floats:

@@ -119,7 +119,8 @@ class Evidence:
         for fence, point, places, _ in self._fenced(standing(points, seconds)):
             room[point] = np.fmin(room[point], fence.distances(places))
         # A point in breach fails with any margin.
-        return np.maximum(room - SLACK, TOUCH)
+        margins: Floats = np.maximum(room - SLACK, TOUCH)
+        return margins
 
     def fence_at(self, first: float, last: float | None = None) -> Fence:
         """The fence for a span of seconds into the flight."""

@@ -119,7 +119,7 @@ class FlightPath:
 
     def _land(self, step: Step, target: Vec) -> None:
         pad = (*target[:2], self._pad_up(step, target))
-        self._lift_off(self._home.approach)
+        self._lift_off(max(self._home.approach, self._here[2]))
         if self._winged and not step.vertical and math.dist(pad[:2], self._here[:2]) > OVERHEAD:
             self._turn_to(pad, may_cut=False)
             self._touch_down(pad)

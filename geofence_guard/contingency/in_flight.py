@@ -10,7 +10,7 @@ from geofence_guard.contingency.airspace import ROOM
 from geofence_guard.contingency.alternatives import Alternatives, Way
 from geofence_guard.contingency.evidence import Evidence, Reason, named
 from geofence_guard.contingency.legs import TOUCH, Legs, distinct, flown_along, points_at
-from geofence_guard.contingency.places import Destination
+from geofence_guard.contingency.places import Destination, drawn_to
 from geofence_guard.contingency.returns import OVERHEAD, Departures, direct_paths, judge
 from geofence_guard.planning.route import Roadmap
 from geofence_guard.world.fence import Fence
@@ -89,6 +89,8 @@ def _best(question: Question, usable: float) -> tuple[WayHomeAnswer, Way | None,
     if math.dist(motion.position[:2], home.pad[:2]) < OVERHEAD:
         home = home._replace(approach=home.pad[2])  # No autopilot climbs to land where it is.
     reasons, energy, _ = _direct(evidence, departures, home)
+    for rally in set(drawn_to(departures.positions, home, landing_zones).tolist()) - {-1}:
+        reasons |= _direct(evidence, departures, landing_zones[rally])[0]
     if not reasons:
         return WayHomeAnswer(True), None, energy
     blocked = WayHomeAnswer(False, named(reasons, "rth_"))
@@ -230,7 +232,7 @@ def _spares(question: Question, future: Departures, way: Way | None) -> Floats:
         leaving = unmetered.only(rows)
         reasons, energy = judge(evidence, leaving, direct_paths(evidence, leaving, destination))
         count(rows, np.where(reasons, np.inf, energy))
-        return rows[reasons != 0]
+        return np.compress(reasons != 0, rows)
 
     search = None
     if len(blocked := direct(home)):

@@ -32,7 +32,7 @@ class Legs(NamedTuple):
     """Taking off or landing, and so free to pass through the fence's floor."""
 
     def only(self, chosen: Flags | Indices) -> "Legs":
-        return Legs(*(column[chosen] for column in self))
+        return Legs._make(column[chosen] for column in self)
 
 
 def standing(points: Floats, seconds: Floats) -> Legs:
@@ -94,7 +94,7 @@ def turns(points: Floats, headings: Floats, targets: Floats, radius: float, chor
 def distinct(path: Floats) -> Floats:
     """Without the points that repeat the one before."""
     moved = np.linalg.norm(np.diff(path, axis=0), axis=1) > 1e-3
-    return path[np.append(True, moved)]
+    return np.compress(np.append(True, moved), path, axis=0)
 
 
 def flown_along(paths: Floats) -> Floats:

@@ -8,12 +8,16 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from geofence_guard.contingency.aircraft import Aircraft
 from geofence_guard.contingency.legs import lines, part_between
 from geofence_guard.world.ground import Ground
 from geofence_guard.world.site import Floats, Site
 from geofence_guard.world.surface import Indices
 from geofence_guard.world.vectors import Vec
 from geofence_guard.world.zones import Datum, RallyPoint
+
+ROTOR_RALLY_LIMIT, WING_RALLY_LIMIT = 300.0, 5000.0
+"""The defaults of ArduPilot's RALLY_LIMIT_KM."""
 
 
 class Obstacle(NamedTuple):
@@ -38,6 +42,8 @@ class Destination(NamedTuple):
     """Where the vehicle touches down."""
     approach: float
     """The least up at which it flies there."""
+    draws: float = 0.0
+    """For a rally point: from within how many metres the autopilot may return to it and not home."""
 
 
 class Obstacles:
@@ -76,8 +82,9 @@ class Obstacles:
         return segment[near], obstacle[near], gap[near]
 
     def taller_than(self, up: float, box: BaseGeometry) -> Indices:
-        near: Indices = self._tree.query(box, "dwithin", self.radii.max())
-        return near[self.tops[near] > up]
+        near = self._tree.query(box, "dwithin", self.radii.max())
+        tall: Indices = near[self.tops[near] > up]
+        return tall
 
 
 def destinations(
@@ -85,22 +92,44 @@ def destinations(
     rally_points: Sequence[RallyPoint],
     site: Site,
     ground: Ground | None,
-    return_altitude: float,
+    aircraft: Aircraft,
 ) -> list[Destination]:
     """Where neither the file nor the terrain gives a height, the ground is level with home."""
-    assert site.origin is not None
+    origin, sea = site.origin, -(site.amsl or 0.0)
     home_up = site.home[2] if site.home else 0.0
-    found = []
-    for each in (*zones, *rally_points):
-        east, north = site.origin.to_site(each.lat, each.lon)
+
+    def pad(lat: float, lon: float, amsl: float | None = None) -> Vec:
+        assert origin is not None
+        east, north = origin.to_site(lat, lon)
+        if amsl is not None:
+            return east, north, sea + amsl
         up = float(ground.heights(np.array([[east, north]]))[0]) if ground else math.nan
-        up = home_up if math.isnan(up) else up
-        if isinstance(each, LandingZone):
-            up = up if each.amsl is None or site.amsl is None else each.amsl - site.amsl
-            approach = up + return_altitude
-        else:
-            sea = -(site.amsl or 0.0)
-            base = {Datum.HOME: home_up, Datum.AGL: up}.get(each.height.datum, sea)
-            approach = max(base + each.height.metres, up + return_altitude)
-        found.append(Destination(each.name, (east, north, up), approach))
+        return east, north, home_up if math.isnan(up) else up
+
+    found = []
+    for name, lat, lon, amsl in zones:
+        place = pad(lat, lon, amsl)
+        found.append(Destination(name, place, place[2] + aircraft.return_altitude))
+    draws = (
+        WING_RALLY_LIMIT if aircraft.turn_radius or aircraft.return_descends else ROTOR_RALLY_LIMIT
+    )
+    for name, lat, lon, (metres, datum) in rally_points:
+        place = pad(lat, lon)
+        stated = metres + {Datum.HOME: home_up, Datum.AGL: place[2]}.get(datum, sea)
+        found.append(
+            Destination(name, place, max(stated, place[2] + aircraft.return_altitude), draws)
+        )
     return found
+
+
+def drawn_to(positions: Floats, home: Destination, zones: Sequence[Destination]) -> Indices:
+    """For each position, the rally point that the autopilot may return to; else -1."""
+    nearest, chosen = np.hypot(*(positions - home.pad)[:, :2].T), np.full(len(positions), -1)
+    if any(zone.draws == WING_RALLY_LIMIT for zone in zones):
+        nearest[:] = math.inf  # ArduPlane prefers a rally point even to a nearer home.
+    for index, zone in enumerate(zones):
+        if zone.draws:
+            distance = np.hypot(*(positions - zone.pad)[:, :2].T)
+            closer = distance < np.minimum(nearest, zone.draws)
+            nearest[closer], chosen[closer] = distance[closer], index
+    return chosen

@@ -29,6 +29,7 @@ from geofence_guard.world.terrain import Raster
 from geofence_guard.world.vectors import ZERO, Vec
 from geofence_guard.world.zones import Datum, ZoneSet
 
+DEEPEST = 11_000.0
 HOME_TOLERANCE = 10.0
 """Metres by which the terrain may differ from home's stated height before it is believed."""
 
@@ -47,6 +48,8 @@ class Briefing:
     wind: Wind = CALM
     start: float | None = None
     accept_alternatives: bool = False
+    home_amsl: float | None = None
+    geoid: float | None = None
 
 
 class Stretch(NamedTuple):
@@ -62,8 +65,8 @@ class Preflight:
         self.warnings: list[str] = []
         self.conflicts: list[Conflict] = []
         self.origin = origin_of(mission)
-        self.amsl = self._home_amsl()
-        self.site = Site(self.origin, self.amsl, home=ZERO)
+        self.amsl = self._home_amsl() if briefing.home_amsl is None else briefing.home_amsl
+        self.site = Site(self.origin, self.amsl, briefing.geoid, ZERO)
         flown, spares, endless = sequences(mission)
         self.evidence = self._evidence(flies=_flies(mission), ends=not endless)
         lift = self.evidence.aircraft.return_altitude
@@ -73,7 +76,7 @@ class Preflight:
             briefing.zones.rally_points,
             self.site,
             self.evidence.ground,
-            lift,
+            self.evidence.aircraft,
         )
         self.flown = self._check(flown, self.conflicts, airborne=False)
         unflown: list[Conflict] = []
@@ -109,13 +112,16 @@ class Preflight:
             if not math.isnan(found) and (not stated or abs(found - stated) > HOME_TOLERANCE):
                 return found
         limits = [limit for zone in briefing.zones.zones for limit in (zone.floor, zone.ceiling)]
-        heights = [*filter(None, limits), *(s for s in briefing.mission.steps if s.height)]
-        if not stated and (briefing.obstacles or any(h.datum is Datum.AMSL for h in heights)):
+        datums = {limit.datum for limit in limits if limit}
+        datums |= {step.datum for step in briefing.mission.steps if step.height}
+        if not stated and (briefing.obstacles or datums & {Datum.AMSL, Datum.ELLIPSOID}):
             if stated is None:
-                message = "home's height above sea level is unknown; set it, or add --terrain"
+                message = "home's height above sea level is unknown; add --home-amsl or --terrain"
                 self.conflicts.append(Conflict(0, "home_unknown", None, ZERO, math.nan, message))
             else:
-                self.warnings.append("the mission puts home at sea level; if it is not, correct it")
+                self.warnings.append(
+                    "the mission puts home at sea level; if it is not, add --home-amsl"
+                )
         return stated or 0.0
 
     def _evidence(self, *, flies: bool, ends: bool) -> Evidence:
@@ -133,7 +139,7 @@ class Preflight:
         if flies:
             return evidence
         return replace(
-            evidence, ground=None, aircraft=briefing.aircraft._replace(return_altitude=-math.inf)
+            evidence, ground=None, aircraft=briefing.aircraft._replace(return_altitude=-DEEPEST)
         )
 
     def _check(
@@ -187,6 +193,8 @@ class Preflight:
             yield f"nothing leads to the items that start at {numbers}: they are not in the verdict"
         if self.evidence.timed and not briefing.aircraft.metered:
             yield f"times are for {briefing.aircraft.cruise.speed:g} m/s; give yours with --vehicle"
+        if briefing.mission.kind is VehicleKind.PLANE and not briefing.aircraft.turn_radius:
+            yield "a plane's turns are not checked; give its turn_radius with --vehicle"
         if briefing.terrain is None and any(zone.amsl is None for zone in briefing.landing_zones):
             yield "landing zones with no altitude_amsl_m are taken to be level with home"
 

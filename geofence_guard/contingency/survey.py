@@ -7,7 +7,7 @@ import numpy as np
 
 from geofence_guard.contingency.alternatives import Alternatives, Way
 from geofence_guard.contingency.evidence import Evidence
-from geofence_guard.contingency.places import Destination
+from geofence_guard.contingency.places import Destination, drawn_to
 from geofence_guard.contingency.returns import Verdicts, direct_paths, judge
 from geofence_guard.contingency.route import Samples
 from geofence_guard.world.surface import Flags, Indices
@@ -34,6 +34,9 @@ class Survey:
 
         self.reasons, self.energy_wh = direct(home)
         self.diverts = [direct(zone).reasons for zone in landing_zones]
+        rally = drawn_to(departures.positions, home, landing_zones)
+        for index, reasons in enumerate(self.diverts):
+            self.reasons[rally == index] |= reasons[rally == index]
         self.distances = np.hypot(*(departures.positions - home.pad)[:, :2].T)
         self.ways: list[Way | None] = [None] * len(self.reasons)
         self.listed = self._worth_listing(self.reasons)
@@ -96,4 +99,4 @@ def _not_among_failures(rows: Indices, failures: Indices, reach: int) -> Indices
     """Between two near samples that have no way home, there is taken to be none."""
     bounds = np.concatenate([[-np.inf], failures, [np.inf]])
     after = np.searchsorted(bounds, rows)
-    return rows[bounds[after] - bounds[after - 1] > 2 * reach]
+    return np.compress(bounds[after] - bounds[after - 1] > 2 * reach, rows)

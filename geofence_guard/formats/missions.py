@@ -12,7 +12,7 @@ from geofence_guard.errors import InputError
 from geofence_guard.formats.documents import mapping, number, parse_json, sequence, shown
 from geofence_guard.formats.fences.plan import parse_plan_fence
 from geofence_guard.formats.files import decode, naming, read_bytes
-from geofence_guard.formats.mission_items import (
+from geofence_guard.formats.mission_steps import (
     FENCE_COMMANDS,
     LAND,
     LOITER_TO_HEIGHT,

@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from geofence_guard.contingency.places import LandingZone, Obstacle
 from geofence_guard.errors import InputError
 from geofence_guard.formats.documents import choice, mapping, number, read_document, sequence
+from geofence_guard.formats.fences.geometry import members
 from geofence_guard.formats.fences.values import given, label, ring_of
 from geofence_guard.formats.files import naming
 from geofence_guard.world.drafting import check_degrees
@@ -71,14 +72,19 @@ def _features(
         values = mapping(feature.get("properties") or {}, f"feature {count}: properties")
         name = label(values.get("name")) or label(feature.get("id")) or f"{noun} {count}"
         name = "".join(filter(str.isprintable, " ".join(name.split())))
-        yield name, values, _shape(feature["geometry"], f"{noun} '{name}'")
+        where = f"{noun} '{name}'"
+        shapes = [
+            shape for each in members(feature["geometry"], where) for shape in _shapes(each, where)
+        ]
+        if not shapes:
+            raise InputError(f"{where} has no points; draw it again or remove it")
+        yield name, values, shapes[0] if len(shapes) == 1 else shapely.union_all(shapes)
 
 
-def _shape(value: object, where: str) -> BaseGeometry:
+def _shapes(value: object, where: str) -> Iterator[BaseGeometry]:
     geometry = mapping(value, f"{where}: geometry", needed=("type", "coordinates"))
     dimension, several = choice(geometry["type"], f"{where}: its type", SHAPES)
     parts = sequence(geometry["coordinates"], where) if several else [geometry["coordinates"]]
-    shapes = []
     for part in parts:
         nested = ([[part]], [part], part)[dimension]
         rings = [ring_of(ring, where) for ring in sequence(nested, where)]
@@ -87,9 +93,6 @@ def _shape(value: object, where: str) -> BaseGeometry:
         for ring in rings:
             check_degrees(ring, where)
         if dimension == 2:
-            shapes.append(shapely.make_valid(shapely.Polygon(rings[0], rings[1:])))
+            yield shapely.make_valid(shapely.Polygon(rings[0], rings[1:]))
         else:
-            shapes.append((shapely.LineString if dimension else shapely.Point)(rings[0]))
-    if not shapes:
-        raise InputError(f"{where} has no points; draw it again or remove it")
-    return shapes[0] if len(shapes) == 1 else shapely.union_all(shapes)
+            yield (shapely.LineString if dimension else shapely.Point)(rings[0])

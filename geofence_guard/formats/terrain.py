@@ -50,7 +50,8 @@ class Mosaic(Raster):
         if self._finest.geographic:
             x = x + 360 * np.round((near.lon - x) / 360)
         with np.errstate(invalid="ignore"):
-            return self._to_cells[:2] @ np.vstack([x, y, np.ones(len(x))])
+            cells: Floats = self._to_cells[:2] @ np.vstack([x, y, np.ones(len(x))])
+        return cells
 
     def extent(self, near: Origin) -> Window:
         places = np.array([self._place(tile, near) for tile in self._tiles])
@@ -126,7 +127,9 @@ class Mosaic(Raster):
 
 
 def _cell_area(tile: Tile) -> float:
-    return abs(np.linalg.det(tile.placing)) * (METRES_PER_DEGREE**2 if tile.geographic else 1)
+    return abs(float(np.linalg.det(tile.placing))) * (
+        METRES_PER_DEGREE**2 if tile.geographic else 1
+    )
 
 
 def _beside(tile: Tile, near: Origin) -> Floats:
@@ -160,7 +163,8 @@ def _moved(points: Floats, source: Tile, target: Tile) -> Floats:
     if source.crs == target.crs:
         return points
     x, y = Transformer.from_crs(source.crs, target.crs, always_xy=True).transform(*points[:2])
-    return np.nan_to_num(np.vstack([x, y, points[2]]), posinf=np.nan, neginf=np.nan, nan=np.nan)
+    moved = np.vstack([x, y, points[2]])
+    return np.where(np.isinf(moved), np.nan, moved)
 
 
 def _from_corner(window: Window, outer: Window) -> Window:

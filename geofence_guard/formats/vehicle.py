@@ -34,7 +34,8 @@ def read_vehicle(path: Path) -> Aircraft:
         rates = {phase: _rate(given[phase], phase) for phase in PHASES}
         values.setdefault("hover_power", max(rate.power for rate in rates.values()))
         descends = flag(given.get("return_descends", False), "return_descends")
-        return Aircraft(return_descends=descends, **values | rates)
+        values.update(rates, return_descends=descends)
+        return Aircraft(**values)
 
 
 def _rate(value: object, phase: str) -> Rate:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +21,9 @@ from geofence_guard.formats.places import read_landing_zones, read_obstacles
 from geofence_guard.formats.vehicle import read_vehicle
 from geofence_guard.guard.fence_feed import FenceFeed
 from geofence_guard.wiring.component import Driver
+from geofence_guard.world.fence import Fence
 from geofence_guard.world.fence_settings import FenceSettings
+from geofence_guard.world.ground import Ground
 from geofence_guard.world.settings import Parameters
 from geofence_guard.world.site import Site
 from geofence_guard.world.state import Motion, VehicleKind
@@ -31,6 +32,7 @@ from geofence_guard.world.terrain import RasterGround
 from geofence_guard.world.vehicle import VehicleSettings
 from geofence_guard.world.zones import RallyPoint
 
+FLYING = VehicleKind.COPTER, VehicleKind.PLANE
 REFRESH = 1.0
 SEARCH_AGAIN = 3.0
 """Seconds for which a way round that is still open is kept, before a better one is sought."""
@@ -46,12 +48,19 @@ class _Files(NamedTuple):
     landing_zones: tuple[LandingZone, ...] = ()
 
 
-class _Placed(NamedTuple):
+class _Scene(NamedTuple):
     """What stays the same from one answer to the next."""
 
     site: Site
+    fence: Fence | None
+    ground: Ground | None
     rally_points: tuple[RallyPoint, ...]
     parameters: Parameters
+    files: _Files
+
+
+class _Placed(NamedTuple):
+    scene: _Scene
     evidence: Evidence
     landing_zones: list[Destination]
 
@@ -64,7 +73,7 @@ class WayHome:
         self._driver, self._feed = driver, feed
         self._files = _Files()
         self._placed: _Placed | None = None
-        self._asked: Question | None = None
+        self._motion: Motion | None = None
         self._way: Way | None = None
         self._asked_at = self._searched_at = self._answered_at = -math.inf
         self._busy = False
@@ -94,22 +103,43 @@ class WayHome:
                 self.answer, self.problem = None, "the check is taking too long"
             return
         if problem := self._lacking(motion):
-            self.answer, self.problem, self._asked = None, problem, None
+            self.answer, self.problem, self._motion = None, problem, None
             return
         assert motion is not None
-        self._asked_at = now
-        question = self._question(now, motion, math.nan if battery_level is None else battery_level)
-        if self._unchanged(question):
+        feed, self._asked_at = self._feed, now
+        rally_points = feed.zones.rally_points if feed.zones else ()
+        scene = _Scene(
+            feed.site, feed.whole, feed.ground, rally_points, self._parameters, self._files
+        )
+        placed = self._placed if self._placed and self._placed.scene == scene else None
+        if placed and self._hovering(placed.evidence, motion):
             self._answered_at = now
             return
-        if question.known is None:
+        known = self._way if now < self._searched_at + SEARCH_AGAIN else None
+        if known is None:
             self._searched_at = now
-        self._asked, self._busy = question, True
-        self._driver.defer(partial(answer, question), self._take)
+        self._motion, self._busy = motion, True
+        battery, utc = math.nan if battery_level is None else battery_level, self._driver.utc()
 
-    def _take(self, now: float, result: tuple[WayHomeAnswer, Way | None]) -> None:
-        self.answer, self._way = result
+        def job() -> tuple[_Placed, WayHomeAnswer, Way | None]:
+            ready = placed or _place(scene)
+            return ready, *answer(_question(ready, motion, battery, utc)._replace(known=known))
+
+        self._driver.defer(job, self._take)
+
+    def _take(self, now: float, result: tuple[_Placed, WayHomeAnswer, Way | None]) -> None:
+        self._placed, self.answer, self._way = result
         self.problem, self._busy, self._answered_at = "", False, now
+
+    def _hovering(self, evidence: Evidence, motion: Motion) -> bool:
+        """A vehicle that stays among things that stay needs no new answer."""
+        return (
+            self._motion is not None
+            and not evidence.aircraft.metered
+            and not replace(evidence, start=self._driver.utc()).timed
+            and math.dist(motion.position, self._motion.position) < STILL
+            and math.dist(motion.velocity, self._motion.velocity) < STILL
+        )
 
     def _lacking(self, motion: Motion | None) -> str:
         feed, files = self._feed, self._files
@@ -124,55 +154,35 @@ class WayHome:
             return "the vehicle has not said where its origin is, and how high"
         return ""
 
-    def _question(self, now: float, motion: Motion, battery: float) -> Question:
-        feed, placed = self._feed, self._placed
-        rally_points = feed.zones.rally_points if feed.zones else ()
-        if placed is None or placed[:3] != (feed.site, rally_points, self._parameters):
-            placed = self._placed = self._place(rally_points)
-        vehicle, aircraft = self._parameters[VehicleSettings], placed.evidence.aircraft
-        assert feed.site.home is not None
-        east, north, up = feed.site.home
-        home = Destination("home", feed.site.home, up + aircraft.return_altitude)
-        if vehicle.vehicle in (VehicleKind.SUB, VehicleKind.ROVER):
-            home = Destination("home", (east, north, motion.position[2]), motion.position[2])
-        evidence = replace(placed.evidence, fence=feed.whole, start=self._driver.utc())
-        known = self._way if now < self._searched_at + SEARCH_AGAIN else None
-        stopping = horizontal(vehicle).stopping
-        return Question(evidence, home, placed.landing_zones, motion, stopping, battery, known)
 
-    def _place(self, rally_points: tuple[RallyPoint, ...]) -> _Placed:
-        site, parameters, files = self._feed.site, self._parameters, self._files
-        aircraft = _aircraft(files.aircraft, parameters)
-        flies = parameters[VehicleSettings].vehicle in (VehicleKind.COPTER, VehicleKind.PLANE)
-        ground = self._feed.ground if flies else None
-        assert ground is None or isinstance(ground, RasterGround)
-        east, north = parameters[WayHomeSettings].expected_wind or CALM
-        evidence = Evidence(
-            aircraft,
-            ground=ground,
-            obstacles=Obstacles(files.obstacles, site) if files.obstacles else None,
-            margin=parameters[FenceSettings].margin,
-            wind=(east, north),
-        )
-        zones = []
-        if site.origin and flies:
-            zones = destinations(
-                files.landing_zones, rally_points, site, ground, aircraft.return_altitude
-            )
-        return _Placed(site, rally_points, parameters, evidence, zones)
+def _place(scene: _Scene) -> _Placed:
+    site, fence, ground, rally_points, parameters, files = scene
+    aircraft = _aircraft(files.aircraft, parameters)
+    flies = parameters[VehicleSettings].vehicle in FLYING
+    assert ground is None or isinstance(ground, RasterGround)
+    east, north = parameters[WayHomeSettings].expected_wind or CALM
+    evidence = Evidence(
+        aircraft,
+        fence,
+        ground if flies else None,
+        Obstacles(files.obstacles, site) if files.obstacles else None,
+        parameters[FenceSettings].margin,
+        (east, north),
+    )
+    if not (site.origin and flies):
+        return _Placed(scene, evidence, [])
+    zones = destinations(files.landing_zones, rally_points, site, ground, aircraft)
+    return _Placed(scene, evidence, zones)
 
-    def _unchanged(self, question: Question) -> bool:
-        """A vehicle that hovers among things that stay needs no new answer."""
-        last, evidence = self._asked, question.evidence
-        return (
-            last is not None
-            and not evidence.aircraft.metered
-            and replace(evidence, start=last.evidence.start) == last.evidence
-            and not evidence.timed
-            and (question.home, question.landing_zones) == (last.home, last.landing_zones)
-            and math.dist(question.motion.position, last.motion.position) < STILL
-            and math.dist(question.motion.velocity, last.motion.velocity) < STILL
-        )
+
+def _question(placed: _Placed, motion: Motion, battery: float, utc: float | None) -> Question:
+    pad, vehicle = placed.scene.site.home, placed.scene.parameters[VehicleSettings]
+    assert pad is not None
+    home = Destination("home", pad, pad[2] + placed.evidence.aircraft.return_altitude)
+    if vehicle.vehicle not in FLYING:
+        home = Destination("home", (*pad[:2], motion.position[2]), motion.position[2])
+    evidence, stopping = replace(placed.evidence, start=utc), horizontal(vehicle).stopping
+    return Question(evidence, home, placed.landing_zones, motion, stopping, battery)
 
 
 def _aircraft(from_file: Aircraft | None, parameters: Parameters) -> Aircraft:

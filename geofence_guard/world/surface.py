@@ -133,7 +133,8 @@ class Surface:
     def _near(self, x: Floats, y: Floats, reach: Floats | float = 0.0) -> Flags:
         across, down = self._last_column / 2, self._last_row / 2
         beyond = np.maximum(np.abs(x - across) - across, np.abs(y - down) - down)
-        return beyond <= reach + self._rim
+        near: Flags = beyond <= reach + self._rim
+        return near
 
     def _block(self, x: Floats, y: Floats, reach: Floats) -> Indices:
         """The entry of the pyramid that covers every sample read within `reach` of each point."""

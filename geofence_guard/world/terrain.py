@@ -143,7 +143,8 @@ class RasterGround:
             tops = np.maximum.reduce([tops[firsts + n] for n in range(side + 1)]).T
 
         def powers(cells: Floats) -> Floats:
-            return np.polynomial.polynomial.polyvander2d(*((cells - middle) / spread).T, [3, 3])
+            x, y = ((cells - middle) / spread).T
+            return np.column_stack([x**i * y**j for i in range(4) for j in range(4 - i)])
 
         middle, spread = cells.mean(axis=1), cells.std(axis=1) + 1e-9
         fit = np.linalg.lstsq(powers(cells.T), points, rcond=None)[0]

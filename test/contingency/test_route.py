@@ -252,3 +252,16 @@ def test_the_terrain_outranks_a_stale_home_height(desk):
 def test_a_rover_is_not_held_to_a_clearance(desk):
     items = [to(100, 0, 0), to(100, 100, 0), RTL]
     assert desk.check(items, "--terrain", desk.terrain(flat), zones=[FIELD])["verdict"] == "go"
+
+
+def test_a_ceiling_above_the_ellipsoid_needs_the_geoid(desk):
+    items, zones = [takeoff(50), RTL], [FIELD | {"ceiling": 190, "datum": "ellipsoid"}]
+    assert faults(desk.check(items, zones=zones))[0][1] == "geofence_unknown"
+    assert faults(desk.check(items, "--geoid", 48, zones=zones))[0][1] == "geofence_conflict"
+    assert faults(desk.check(items, "--geoid", 48, "--home-amsl", 80, zones=zones)) == []
+
+
+def test_a_sub_dives_and_returns_at_its_depth(desk):
+    items, zones = [to(100, 0, -10), to(100, 100, -10), RTL], [FIELD | {"floor": -20}]
+    assert desk.check(items, zones=zones)["verdict"] == "go"
+    assert faults(desk.check(items, zones=[FIELD | {"floor": -8}]))

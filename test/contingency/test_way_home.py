@@ -252,3 +252,12 @@ def test_the_report_draws_the_worst_point_and_keeps_names_as_text(desk):
     html = page.read_text()
     assert "<script>x" not in html
     assert all(title in html for title in ("Heights on the direct return", "Energy margin"))
+
+
+def test_a_rally_point_that_the_autopilot_would_prefer_must_be_open_too(desk):
+    items, zones = [takeoff(50), to(900, 0, 50)], [box(880, 80, 920, 120)]
+    far, near = (
+        desk.check([*items, item(5100, 900, north, 50)], zones=zones) for north in (400, 200)
+    )
+    assert at_item(far, 2)["rth_is_feasible"]
+    assert at_item(near, 2)["reasons"] == ["rth_geofence_conflict"]
