@@ -58,6 +58,8 @@ class Setup(NamedTuple):
     """All that is known about a connected autopilot and what is around it."""
 
     table: ModeTable
+    identified: bool
+    """Whether the autopilot's heartbeat says that `table` is the right one."""
     values: Values | None
     """None until the autopilot's parameters have been read."""
     mavros: Mapping[str, Any]
@@ -123,6 +125,12 @@ def _of_the_links(setup: Setup) -> Iterator[Problem]:
     if setup.senders is None:
         text = "no raw MAVLink, so no ground station can be heard: check autopilot_system"
         yield Problem(Level.ERROR, "no_frames", text)
+    elif not setup.identified:
+        text = "the guard does not know this vehicle's modes, and asks for them by name"
+        yield Problem(Level.ERROR, "unknown_vehicle", text)
+    if setup.mavros.get("thrust_scaling", 1.0) != 1.0:
+        text = "set MAVROS's thrust_scaling to 1, or it drops or alters attitude setpoints"
+        yield Problem(Level.WARN, "thrust_scaling", text)
     if setup.mavros.get("mav_frame", "LOCAL_NED") != "LOCAL_NED":
         text = "MAVROS's mav_frame is ignored: the guard takes cmd_vel as east, north, up"
         yield Problem(Level.ERROR, "body_frame", text)

@@ -44,9 +44,9 @@ def command_mode(firmware: Firmware, mode: Mode) -> Call:
     return _command(DO_SET_MODE, CUSTOM_MODE, mode.number)
 
 
-def send_mode(mode: Mode) -> Call:
+def send_mode(name_or_number: str | int) -> Call:
     """Brings back nothing of worth, but never queues behind a command that awaits its answer."""
-    return Call("set_mode", "mavros_msgs/srv/SetMode", {"custom_mode": str(mode.number)})
+    return Call("set_mode", "mavros_msgs/srv/SetMode", {"custom_mode": str(name_or_number)})
 
 
 def disarm() -> Call:

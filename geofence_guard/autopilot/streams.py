@@ -17,21 +17,25 @@ PATIENCE = 6.0
 """Seconds before asking again. Some cannot be sent at all until the estimator has started."""
 
 
+def wanted_rates(position_rate: float) -> dict[int, float]:
+    return {
+        frames.LOCAL_POSITION_NED: position_rate,
+        frames.ATTITUDE: position_rate,
+        frames.GLOBAL_POSITION_INT: min(position_rate, 10.0),
+        frames.EXTENDED_SYS_STATE: 4.0,
+        frames.HEARTBEAT: 4.0,
+        frames.SYS_STATUS: 4.0,
+        frames.GPS_RAW_INT: 4.0,
+        frames.RC_CHANNELS: 4.0,
+        frames.BATTERY_STATUS: 1.0,
+        frames.GPS_GLOBAL_ORIGIN: 1.0,
+        frames.HOME_POSITION: 1.0,
+    }
+
+
 class Streams:
-    def __init__(self, position_rate: float) -> None:
-        self.rates = {
-            frames.LOCAL_POSITION_NED: position_rate,
-            frames.ATTITUDE: position_rate,
-            frames.GLOBAL_POSITION_INT: min(position_rate, 10.0),
-            frames.EXTENDED_SYS_STATE: 4.0,
-            frames.HEARTBEAT: 4.0,
-            frames.SYS_STATUS: 4.0,
-            frames.GPS_RAW_INT: 4.0,
-            frames.RC_CHANNELS: 4.0,
-            frames.BATTERY_STATUS: 1.0,
-            frames.GPS_GLOBAL_ORIGIN: 1.0,
-            frames.HOME_POSITION: 1.0,
-        }
+    def __init__(self, rates: dict[int, float]) -> None:
+        self.rates = rates
         self._counts: Counter[int] = Counter()
         self._asked_at: dict[int, float] = {}
         self._lacking: list[int] = []

@@ -13,7 +13,7 @@ from geofence_guard.autopilot.pilot_texts import PilotTexts
 from geofence_guard.autopilot.services import Call
 from geofence_guard.autopilot.setpoint_forms import in_local_frame
 from geofence_guard.autopilot.settings import BridgeSettings
-from geofence_guard.autopilot.streams import Streams
+from geofence_guard.autopilot.streams import Streams, wanted_rates
 from geofence_guard.guard.mavros_listener import MavrosListener
 from geofence_guard.guard.mavros_port import MavrosPort
 from geofence_guard.guard.mavros_readiness import ReadinessWatch
@@ -36,6 +36,10 @@ LEAK_REPORTER = 194
 LEAK_PERIOD = 0.5
 
 
+def _ignore(_now: float, _response: Message | None) -> None:
+    pass
+
+
 class MavrosBridge(MavrosListener):
     outputs = (*MavrosListener.outputs, READINESS)
     reports_absence = True
@@ -45,7 +49,7 @@ class MavrosBridge(MavrosListener):
         self._port = port = cast(MavrosPort, driver)
         self._deadman = Deadman()
         self._orders = Orders(self.announce)
-        self._streams = Streams(parameters[BridgeSettings].position_rate)
+        self._streams = Streams(wanted_rates(parameters[BridgeSettings].position_rate))
         self._texts = PilotTexts()
         self._transfers = Transfers(port, self.setup)
         self._watch = ReadinessWatch(self, port, self._transfers)
@@ -81,7 +85,7 @@ class MavrosBridge(MavrosListener):
 
     def configure(self, parameters: Parameters) -> None:
         super().configure(parameters)
-        self._streams.rates = Streams(parameters[BridgeSettings].position_rate).rates
+        self._streams.rates = wanted_rates(parameters[BridgeSettings].position_rate)
 
     def on_frame(self, now: float, message: Message) -> None:
         super().on_frame(now, message)
@@ -110,11 +114,14 @@ class MavrosBridge(MavrosListener):
             self.announce(now, "autopilot_connected", f"connected to the autopilot{again}")
         elif before.connected and not state.connected:
             self.announce(now, "autopilot_lost", "lost MAVROS or the autopilot", Level.ERROR)
-        elif state.armed > before.armed or before.control is not state.control is Control.MISSION:
+        elif state.armed > before.armed or (
+            state.control is Control.MISSION and state.mode != before.mode
+        ):
             self._transfers.hasten(now)
 
     def _holding(self) -> bool:
-        return self._orders.order.action is self.state.obeying is Action.HOLD
+        """A sub holds in its setpoint mode, and must then follow no setpoint."""
+        return self._orders.order.action is Action.HOLD and self.state.obeying is Action.HOLD
 
     def _on_safe(self, now: float, setpoint: Setpoint) -> None:
         state, table = self.state, self.status.table
@@ -140,12 +147,13 @@ class MavrosBridge(MavrosListener):
             self._send_command(services.disarm(), mode)
             return
         self.status.expect(now, mode, action)
+        command = services.command_mode(self.status.table.firmware, mode)
         if mode == self.status.mode:
             self.report(now)
-        elif self._command or not self._send_command(
-            services.command_mode(self.status.table.firmware, mode), mode
-        ):
-            self._port.request(services.send_mode(mode), lambda _now, _response: None)
+        elif not self.status.identified:  # On another kind of vehicle, a number is another mode.
+            self._port.request(services.send_mode(mode.name), _ignore)
+        elif self._command or not self._send_command(command, mode):
+            self._port.request(services.send_mode(mode.number), _ignore)
 
     def _send_command(self, call: Call, mode: Mode | None = None) -> bool:
         sent = self._port.request(call, partial(self._on_answer, call, mode))

@@ -28,6 +28,8 @@ from geofence_guard.world.vehicle import VehicleSettings
 
 VEHICLE_PERIOD = 0.2
 AUTOPILOT_COMPONENT = 1
+CARRIED = 0.5
+"""Metres that a disarmed vehicle can seem to drift without having been moved."""
 
 
 def _geo_point(message: Message) -> GeoPoint | None:
@@ -130,6 +132,7 @@ class MavrosListener(Component):
                 self.status.identify(table)
         elif message.msgid == frames.GPS_GLOBAL_ORIGIN and self.from_autopilot(message):
             self.datums.origin_amsl = frames.read_origin_height(message)
+            self._refresh_site()
 
     def _on_state(self, now: float, message: Message) -> None:
         first, self._first_state = self._first_state, False
@@ -161,8 +164,11 @@ class MavrosListener(Component):
             return
         if not self._depth_only(now):
             self.driver.publish(topics.ODOM, motion)
-        if self.site.home is None and self.status.heard and not self.status.armed and local.valid:
-            self.datums.local_home = motion.position  # Until the autopilot names one.
+        # Until the autopilot names a home, it is where the vehicle stands to be armed.
+        standing = self.status.heard and not self.status.armed and local.valid
+        carried = not self.site.home or math.dist(self.site.home, motion.position) > CARRIED
+        if standing and carried and self.datums.home is None:
+            self.datums.local_home = motion.position
             self._refresh_site()
 
     def _depth_only(self, now: float) -> bool:

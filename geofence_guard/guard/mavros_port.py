@@ -21,4 +21,6 @@ class MavrosPort(Driver, Protocol):
     def other_publishers(self, topic: str) -> list[str]:
         """The names of the other nodes that publish on a topic."""
 
+    def topics_of_type(self, message_type: str) -> list[str]: ...
+
     def has_subscriber(self, topic: str) -> bool: ...

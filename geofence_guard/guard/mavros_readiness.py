@@ -1,6 +1,7 @@
 """Gathers what the readiness status is judged on, publishes it, and announces what is new."""
 
 import math
+from functools import partial
 
 from geofence_guard.autopilot.mavros_topics import BYPASSES, READINESS
 from geofence_guard.autopilot.readiness import Problem, Readiness, Setup, find_problems, judge
@@ -19,7 +20,7 @@ MEMORY = 3.0
 PERSISTENCE = 5.0
 """Seconds that a problem must last to be announced. Most of those at start-up soon pass."""
 ANNOUNCED_ELSEWHERE = ("action_failed", "fence_broken", "link_lost", "no_position")
-WITNESSES = {"bounding_monitor": topics.MONITOR_STATUS, "failsafe_supervisor": topics.ORDER}
+NEEDED_NODES = ("fence_checker", "bounding_monitor", "failsafe_supervisor")
 
 
 class ReadinessWatch:
@@ -28,14 +29,14 @@ class ReadinessWatch:
         self.readiness = judge([self._waiting(-math.inf)])
         self.frame_at = -math.inf
         self._due = -math.inf
-        self._nodes = dict.fromkeys(("fence_checker", *WITNESSES), -math.inf)
+        self._nodes = dict.fromkeys(NEEDED_NODES, -math.inf)
         self._senders: dict[Heartbeat, float] = {}
         self._fenced = False
         self._since: dict[Problem, float] = {}
         port.subscribe(topics.HEARTBEAT, lambda now, sender: self._senders.update({sender: now}))
         port.subscribe(topics.FENCE_STATUS, self._on_fence_status)
-        for node, topic in WITNESSES.items():
-            port.subscribe(topic, lambda now, _value, node=node: self._nodes.update({node: now}))  # type: ignore[misc]
+        port.subscribe(topics.MONITOR_STATUS, partial(self._on_sign_of, "bounding_monitor"))
+        port.subscribe(topics.ORDER, partial(self._on_sign_of, "failsafe_supervisor"))
 
     def step(self, now: float, fenced: bool, order_failure: str) -> None:
         if now < self._due:
@@ -58,9 +59,14 @@ class ReadinessWatch:
         if self._port.other_publishers(mavros.state.name):
             text = "MAVROS is running, but hears no autopilot: check its fcu_url"
             return Problem(Level.ERROR, "no_autopilot", text)
+        # Another MAVROS may be another vehicle's, so it is only pointed out.
+        elsewhere = set(self._port.topics_of_type(mavros.state.codec.message_type))
+        cures = [
+            f"mavros:={name.rpartition('/')[0]}" for name in sorted(elsewhere - {mavros.state.name})
+        ]
         text = (
-            f"waiting for MAVROS on {mavros.state.name}: start it, or launch with fcu_url:=URL;"
-            " sim:=true flies the built-in vehicle instead"
+            f"waiting for MAVROS on {mavros.state.name}: start it, or launch with"
+            f" {' or '.join([*cures, 'fcu_url:=URL'])}; sim:=true flies the built-in vehicle instead"
         )
         return Problem(Level.ERROR, "no_mavros", text)
 
@@ -71,6 +77,7 @@ class ReadinessWatch:
         bypassers = {node for name in setpoint_topics for node in port.other_publishers(name)}
         return Setup(
             table=bridge.status.table,
+            identified=bridge.status.identified,
             values=bridge.setup.values if transfers.parameters_read else None,
             mavros=transfers.mavros_parameters,
             gcs_system=bridge.parameters[FailsafeSettings].gcs_system,
@@ -89,6 +96,9 @@ class ReadinessWatch:
         if fenced and checked and self._bridge.state.position_ok and not self._fenced:
             return "the fence cannot be checked: see fence_checker's diagnostics"
         return ""
+
+    def _on_sign_of(self, node: str, now: float, _value: object) -> None:
+        self._nodes[node] = now
 
     def _on_fence_status(self, now: float, report: FenceReport) -> None:
         self._nodes["fence_checker"], self._fenced = now, report.status != "unknown"

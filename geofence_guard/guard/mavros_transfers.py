@@ -24,6 +24,7 @@ MAVROS_PARAMETERS = {
     "mavros": "system_id",
     "": "system_id",  # The node's name differs between releases.
     "setpoint_velocity": "mav_frame",
+    "setpoint_raw": "thrust_scaling",
 }
 
 Job = Callable[[float], None]

@@ -44,7 +44,7 @@ class FenceUpload:
         zones, bridge = self._active(), self._bridge
         if not bridge.state.connected:
             reply(False, "the autopilot is not connected")
-        elif not zones.zones or zones == bridge.setup.fence:
+        elif not zones.zones or zones.zones == bridge.setup.fence.zones:
             reply(False, "the guard has no fence of its own: give it one with fence:=FILE")
         else:
             vertices = bridge.parameters[BridgeSettings].upload_vertices

@@ -49,6 +49,10 @@ class BridgeShell(Shell):
         for topic in self._mavros.sent:
             self.advertise(topic)
 
+    def forget(self) -> None:
+        super().forget()
+        self._pending.clear()
+
     def hearing(self, topic: Topic[Any]) -> QoSProfile:
         return EVERY_FRAME if topic.name.endswith("/mavlink_source") else super().hearing(topic)
 
@@ -98,6 +102,10 @@ class BridgeShell(Shell):
             for each in self.node.get_publishers_info_by_topic(topic)
         )
         return [name for name in names if name != ours and "_NODE_NAME_UNKNOWN_" not in name]
+
+    def topics_of_type(self, message_type: str) -> list[str]:
+        known = self.node.get_topic_names_and_types()
+        return [name for name, message_types in known if message_type in message_types]
 
     def has_subscriber(self, topic: str) -> bool:
         return bool(self.node.count_subscribers(topic))

@@ -60,13 +60,15 @@ def test_every_order_has_a_mode_in_every_situation_and_none_that_is_unsafe(table
 def test_ardupilots_numbers_agree_with_pymavlink(vehicle_type):
     theirs = mavutil.mode_mapping_byname(vehicle_type)
     ours = {each.name: each.number for each in modes.identify(3, vehicle_type).modes}
-    assert len(shared := ours.keys() & theirs.keys()) >= 9
+    shared = ours.keys() & theirs.keys()
+    assert len(shared) >= 9
     assert all(ours[name] == theirs[name] for name in shared)
 
 
 def test_px4s_numbers_agree_with_pymavlink():
     ours = {each.name.removeprefix("AUTO."): each.number for each in modes.PX4.modes}
-    assert len(shared := ours.keys() & mavutil.px4_map.keys()) >= 12
+    shared = ours.keys() & mavutil.px4_map.keys()
+    assert len(shared) >= 12
     for name in shared:
         _, main, sub = mavutil.px4_map[name]
         assert ours[name] == main << 16 | sub << 24

@@ -50,6 +50,7 @@ SERVICES = {
     "param/get_parameters": "rcl_interfaces/srv/GetParameters",
     "mavros/get_parameters": "rcl_interfaces/srv/GetParameters",
     "setpoint_velocity/get_parameters": "rcl_interfaces/srv/GetParameters",
+    "setpoint_raw/get_parameters": "rcl_interfaces/srv/GetParameters",
     "geofence/push": "mavros_msgs/srv/WaypointPush",
     **{f"{each}/pull": "mavros_msgs/srv/WaypointPull" for each in LISTS},
 }
@@ -123,7 +124,7 @@ class Peer:
         """Names of modes. A request for one that it ignores is never answered."""
         self.senders = [(255, 190, 6)]
         self.parameters, self.cached = dict(PARAMETERS), False
-        self.own = {"system_id": 1, "mav_frame": "LOCAL_NED"}
+        self.own = {"system_id": 1, "mav_frame": "LOCAL_NED", "thrust_scaling": 1.0}
         self.lists = {"geofence": [], "mission": [], "rallypoint": []}
         self.rates = {0: 1.0}
         """ArduCopter sends nothing else unasked."""
@@ -212,7 +213,8 @@ class Peer:
         if name == "cmd/command":
             return self._command(request)
         if name == "set_mode":
-            self._change_mode(name, int(request.custom_mode))
+            mode = request.custom_mode
+            self._change_mode(name, int(mode) if mode.isdecimal() else mode)
             return {"mode_sent": True}
         self.calls.append((name,))
         if plugin in LISTS:
@@ -252,8 +254,8 @@ class Peer:
             accepted = self._change_mode("command", number)
         return None if accepted is None else {"success": accepted, "result": 0 if accepted else 4}
 
-    def _change_mode(self, how, number):
-        name = self.table.find(number).name
+    def _change_mode(self, how, mode):
+        name = self.table.find(mode).name
         self.calls.append((how, name))
         if name in self.ignores:
             return None

@@ -163,6 +163,9 @@ class Rig(Bus):
             return ["/mavros/sys"] * self.mavros_running
         return self.publishers.get(topic, [])
 
+    def topics_of_type(self, _kind):
+        return [name for name in self.publishers if name.endswith("/state")]
+
     def has_subscriber(self, _topic):
         return self.plugin_loaded
 

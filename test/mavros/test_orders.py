@@ -186,6 +186,11 @@ def test_a_hovering_quadplane_is_not_sent_into_forward_flight():
     assert connected(peer).command(Action.RETURN).run(1).modes_asked == ["QRTL"]
 
 
+def test_an_autopilot_that_is_not_known_is_asked_by_name_since_numbers_differ():
+    rig = connected(Peer(modes.ROVER, 7)).command(Action.RETURN).run(1)
+    assert rig.peer.calls[-1] == ("set_mode", "RTL")
+
+
 def test_a_plane_that_cannot_land_returns():
     peer = Peer(modes.PLANE, 1)
     peer.refuses = ["QLAND"]

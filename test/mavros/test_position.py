@@ -113,6 +113,10 @@ def test_indoors_local_odometry_is_the_position_and_home_is_where_it_stood():
     assert rig.state.position_ok
     assert rig.last(topics.ODOM).position == (2, 0, 0)
     assert rig.last(topics.SITE) == (None, None, None, (2, 0, 0))
+    rig.peer.position = (5, 0, 1)
+    rig.run(0.5).peer.armed = True
+    rig.run(0.5).peer.position = (9, 0, 3)
+    assert rig.run(1).last(topics.SITE).home == (5, 0, 1)
 
 
 def test_lost_gps_is_a_lost_position_although_odometry_runs_on():

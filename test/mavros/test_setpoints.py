@@ -156,7 +156,8 @@ def test_a_stop_follows_within_0_3_s_of_the_last_setpoint_and_then_silence(setpo
     sent = rig.heard[rig.bridge.mavros.send_target]
     assert STOP not in sent
     assert rig.run(0.25).last(rig.bridge.mavros.send_target) == STOP
-    assert rig.run(5) and sent.count(STOP) == 10
+    rig.run(5)
+    assert sent.count(STOP) == 10
     assert len(rig.said("setpoints_stopped")) == 1
 
 

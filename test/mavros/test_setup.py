@@ -1,6 +1,6 @@
 """The autopilot's fence and limits, the upload, and the readiness status."""
 
-from math import cos, sin, tau
+from math import cos, nan, sin, tau
 
 import pytest
 
@@ -124,6 +124,7 @@ FAULTS = {
         "body_frame",
         "east",
     ),
+    "a blimp": (lambda rig: setattr(rig.peer, "vehicle_type", 7), "unknown_vehicle", "modes"),
     "no plugin": (lambda rig: setattr(rig, "plugin_loaded", False), "no_plugin", "setpoint_raw"),
     "dead nodes": (lambda rig: setattr(rig, "others_alive", False), "node_silent", "not running"),
     "no position": (lambda rig: setattr(rig.peer, "located", False), "no_position", "position"),
@@ -151,6 +152,19 @@ def test_a_failsafe_that_is_off_is_a_warning_told_to_the_pilot_once(name, kind):
     rig.peer.set_parameter(name, 0)
     assert rig.run(15).said(kind) == [rig.problems[kind]]
     assert rig.last(READINESS).ready
+
+
+def test_a_thrust_scaling_that_would_drop_attitude_setpoints_is_named():
+    peer = Peer()
+    peer.own["thrust_scaling"] = nan
+    assert "thrust_scaling" in fenced(peer).problems["thrust_scaling"]
+
+
+def test_a_mavros_in_another_namespace_is_pointed_out_and_not_taken_over():
+    rig = Rig()
+    rig.peer.silent, rig.mavros_running = True, False
+    rig.publishers["/drone2/mavros/state"] = ["/drone2/mavros/sys"]
+    assert "mavros:=/drone2/mavros" in rig.run(1).problems["no_mavros"]
 
 
 def test_a_fixed_wing_is_told_that_it_is_only_supervised():
