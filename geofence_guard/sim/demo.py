@@ -17,6 +17,7 @@ PARAMETERS = {
     "clearance": CLEARANCE,
     "leak_probes": [PROBE],
     # A busy laptop may starve a node for longer than a companion computer ever should.
+    "leak_silence": 5.0,
     "failsafe.node_loss.timeout": 5.0,
     "failsafe.position_loss.timeout": 5.0,
     "failsafe.commander_silent.timeout": 5.0,
