@@ -26,7 +26,7 @@ READ = {
 }
 OTHER = ("Q" + "f" * 9, "Q9f", "TimeUS,A,B,C,D,E,F,G,H,I")
 OTHERS = [f"X{number}" for number in range(70)]
-"""At 10 Hz each, they make up ArduCopter's default rate: some 740 records and 34 kB a second."""
+"""What an audit skips, at 10 Hz each. A real log at default rates has a yet larger share of it."""
 PARAMETERS = {
     "FS_GCS_ENABLE": 1, "FS_THR_ENABLE": 1, "FS_THR_VALUE": 975, "BATT_LOW_VOLT": 10.5,
     "FENCE_ENABLE": 1, "FENCE_ACTION": 1, "FENCE_RADIUS": 300, "FENCE_ALT_MAX": 100,

@@ -7,7 +7,12 @@ import numpy as np
 from geofence_guard.audit.ardupilot import POLICIES
 from geofence_guard.audit.battery import battery_episodes
 from geofence_guard.audit.episodes import Episode, flights
-from geofence_guard.audit.fences import given_fence_breaches, own_fence_episodes, track_distances
+from geofence_guard.audit.fences import (
+    given_fence_breaches,
+    own_fence_episodes,
+    place_fence,
+    track_distances,
+)
 from geofence_guard.audit.findings import Audit, Finding, Verdict
 from geofence_guard.audit.judge import Judge
 from geofence_guard.audit.links import Links
@@ -16,7 +21,7 @@ from geofence_guard.audit.px4 import Px4
 from geofence_guard.audit.spells import spell_episodes, throttle_episodes
 from geofence_guard.autopilot.modes import Firmware
 from geofence_guard.formats.logs.model import Cause, FlightLog
-from geofence_guard.world.fence import Fence
+from geofence_guard.world.ground import Terrain
 from geofence_guard.world.zones import ZoneSet
 
 TOLERANCE = 0.5
@@ -29,14 +34,17 @@ def policy_for(log: FlightLog, parameters: Mapping[str, float]) -> Policy:
 
 
 def audit_flight(
-    policy: Policy, zones: ZoneSet | None = None, tolerance: float = TOLERANCE
+    policy: Policy,
+    zones: ZoneSet | None = None,
+    tolerance: float = TOLERANCE,
+    terrain: Terrain | None = None,
 ) -> Audit:
     """`zones` are the user's fence, to check the track against."""
     audit = Audit(policy.log)
     links = Links(policy, tolerance)
     breaches = own_fence_episodes(policy, tolerance)
     if (zones := zones or policy.zones) is not None:
-        breaches += _check_track(audit, policy, zones, breaches, tolerance)
+        breaches += _check_track(audit, policy, zones, terrain, breaches, tolerance)
     episodes = [
         *links.episodes(),
         *spell_episodes(policy, tolerance),
@@ -53,7 +61,12 @@ def audit_flight(
 
 
 def _check_track(
-    audit: Audit, policy: Policy, zones: ZoneSet, own: list[Episode], tolerance: float
+    audit: Audit,
+    policy: Policy,
+    zones: ZoneSet,
+    terrain: Terrain | None,
+    own: list[Episode],
+    tolerance: float,
 ) -> list[Episode]:
     """Return the breaches that are not also the autopilot's own."""
     log, episodes = audit.log, []
@@ -61,11 +74,12 @@ def _check_track(
         why = "The log holds no position on the globe, so the fence was not checked."
         audit.findings.append(Finding(Cause.FENCE, Verdict.UNKNOWN, why))
         return []
-    audit.fence = Fence(zones, log.site)
+    audit.fence = place_fence(log, zones, terrain)
     audit.distances = track_distances(log, audit.fence)
     if (unknown := np.isnan(audit.distances)).any():
-        why = "The log lacks the ground or the datum that a zone's heights count from."
-        first = float(log.track[unknown.argmax(), 0])
+        first, *place = log.track[unknown.argmax()].tolist()
+        zone = audit.fence.clearance(tuple(place)).zone
+        why = f"'{zone}' was not checked: it needs {audit.fence.missing(zone)}."
         audit.findings.append(Finding(Cause.FENCE, Verdict.UNKNOWN, why, first))
     for breach, episode in given_fence_breaches(policy, audit.fence, audit.distances, tolerance):
         audit.breaches.append(breach)
@@ -76,14 +90,15 @@ def _check_track(
 
 def _blind_spots(policy: Policy, links: Links, judge: Judge) -> Iterator[str]:
     log = policy.log
-    if not (armed := next(flights(log), None)):
+    if not (armed := max(flights(log), key=lambda span: span[1] - span[0], default=None)):
         yield "The vehicle was never armed, so no failsafe could fall due."
         return
+    t = armed[1]
     rules = {
-        "ground link": policy.link(armed[0]),
-        "radio": policy.radio(armed[0]),
-        "low battery": policy.battery(armed[0], 0, "low"),
-        "fence": policy.fence(armed[0]),
+        "ground link": policy.link(t),
+        "radio": policy.radio(t),
+        "low battery": policy.battery(t, 0, "low"),
+        "fence": policy.fence(t),
     }
     if off := [name for name, rule in rules.items() if rule.response is Response.OFF]:
         yield f"Set to take no action: {', '.join(off)}."

@@ -6,15 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from geofence_guard.audit.episodes import Certainty, Dip, Episode, dips, in_flight
+from geofence_guard.audit.episodes import Certainty, Dip, Episode, dips, flights, in_flight
 from geofence_guard.audit.findings import Breach
 from geofence_guard.audit.policy import Policy, Response
 from geofence_guard.formats.logs.model import Cause, FlightLog, Moment
 from geofence_guard.world.fence import Fence
+from geofence_guard.world.ground import Terrain
+from geofence_guard.world.placing import nearby, refuse_swapped
 from geofence_guard.world.site import Floats
+from geofence_guard.world.state import VehicleKind
+from geofence_guard.world.zones import ZoneSet
 
 POSITION_NOISE = 0.5
 """Metres by which the autopilot's idea of the edge may differ from ours."""
+FAR = 1000.0
 RECOVERY = 10.0
 """Seconds after a mode change in a breach for which ArduPilot ignores new breaches."""
 
@@ -39,7 +44,9 @@ def own_fence_episodes(policy: Policy, tolerance: float) -> list[Episode]:
 def given_fence_breaches(
     policy: Policy, fence: Fence, distances: Floats, tolerance: float
 ) -> Iterator[tuple[Breach, Episode]]:
-    for rows in in_flight(policy.log, np.column_stack([policy.log.track, distances])):
+    """While armed; but a log with no arming is checked whole, so that it cannot pass unchecked."""
+    table = np.column_stack([policy.log.track, distances])
+    for rows in list(in_flight(policy.log, table)) or [table]:
         margins = rows[:, 4]
         for dip in dips(rows[:, 0], margins, POSITION_NOISE):
             worst = rows[dip.rows][margins[dip.rows].argmin()].tolist()
@@ -53,14 +60,38 @@ def given_fence_breaches(
             )
 
 
+def place_fence(log: FlightLog, zones: ZoneSet, terrain: Terrain | None) -> Fence:
+    """Of a national file, only the zones near the flight."""
+    site = log.site
+    if site.origin:
+        refuse_swapped(zones, site.origin, "the log's origin")
+        zones = nearby(zones, site.origin, 2 * np.hypot(*log.track[:, 1:3].T).max() + FAR)
+    known = site.origin is not None and site.amsl is not None
+    return Fence(zones, site, terrain.seen_from(site) if terrain and known else None)
+
+
 def track_distances(log: FlightLog, fence: Fence) -> Floats:
     """From each point of the track to the edge of what was allowed at that time."""
-    distances = np.full(len(log.track), np.nan)
+    times, distances = log.track[:, 0], _distances(log, fence, log.track)
+    if log.table.kind is VehicleKind.SUB or fence.without_floors is fence:
+        return distances
+    # A take-off and a landing have to pass through any floor.
+    for start, end in flights(log):
+        flown = (start <= times) & (times <= end)
+        inside = times[flown & (distances >= 0)]
+        first, last = (inside[0], inside[-1]) if len(inside) else (math.inf, math.inf)
+        passing = flown & ((times < first) | ((times > last) & (end < log.end)))
+        distances[passing] = _distances(log, fence.without_floors, log.track[passing])
+    return distances
+
+
+def _distances(log: FlightLog, fence: Fence, track: Floats) -> Floats:
+    distances = np.full(len(track), np.nan)
     rows_of: dict[Fence, list[int]] = {}
-    for row, t in enumerate(log.track[:, 0].tolist()):
+    for row, t in enumerate(track[:, 0].tolist()):
         rows_of.setdefault(_active(log, fence, t), []).append(row)
     for active, rows in rows_of.items():
-        distances[rows] = active.distances(log.track[rows, 1:])
+        distances[rows] = active.distances(track[rows, 1:])
     return distances
 
 
@@ -102,9 +133,9 @@ def _episode(policy: Policy, what: str, dip: Dip, tolerance: float) -> Episode:
 def _excused(log: FlightLog, episode: Episode, episodes: list[Episode]) -> Episode:
     began = episode.onset.seen
     recovering = any(
-        began - RECOVERY < step.when.seen < each.end < began
-        and each.onset.earliest <= step.when.seen
+        each.onset.earliest <= step.when.seen < each.end < began
         for step in log.steps
+        if began - RECOVERY < step.when.seen < began
         for each in episodes
     )
     alarmed = any(episode.onset.earliest <= each.when.seen <= episode.end for each in log.alarms)

@@ -34,6 +34,7 @@ from geofence_guard.formats.parameters import read_parameters
 @click.option("--system", type=int, metavar="ID", help="The vehicle, in a .tlog of several.")
 @click.option("--namespace", help="The vehicle, in a bag of several.")
 @fence_options
+@click.option("--terrain", type=FILE, help="A terrain file or folder, for heights above ground.")
 @json_option
 @report_option
 def audit(
@@ -43,6 +44,7 @@ def audit(
     system: int | None,
     namespace: str | None,
     fences: Fences,
+    terrain: Path | None,
     as_json: bool,
     report: Path | None,
 ) -> None:
@@ -54,9 +56,14 @@ def audit(
     seconds = number(tolerance, "--tolerance", 0, 600)
     overrides = {name: value for path in params for name, value in read_parameters(path).items()}
     zones = fences.read() if fences.given else None
+    ground = None
+    if terrain:
+        from geofence_guard.formats.terrain import read_terrain
+
+        ground = read_terrain(terrain)
     with progress(f"Reading {log.name}") as done:
         policy = read_log(log, overrides, done, system, namespace)
-    result = audit_flight(policy, zones, seconds)
+    result = audit_flight(policy, zones, seconds, ground)
     if report:
         save_report(report, describe(result, f"Audit of {log.name}", fences.margin))
     if as_json:

@@ -11,6 +11,7 @@ from geofence_guard.cli.output import FILE, json_option, progress, report_option
 @click.command()
 @click.argument("bag", type=FILE)
 @fence_options
+@click.option("--terrain", type=FILE, help="A terrain file or folder, for heights above ground.")
 @click.option(
     "--params", type=FILE, multiple=True, help="A parameter file, laid over the bag's parameters."
 )
@@ -20,6 +21,7 @@ from geofence_guard.cli.output import FILE, json_option, progress, report_option
 def replay(
     bag: Path,
     fences: Fences,
+    terrain: Path | None,
     params: tuple[Path, ...],
     namespace: str | None,
     as_json: bool,
@@ -43,6 +45,8 @@ def replay(
             parameters(chosen)
     if fences.chosen_margin is not None:
         chosen["margin"] = fences.chosen_margin
+    if terrain:
+        chosen["terrain"] = str(terrain)
     if fences.union:
         chosen["union"] = True
     zones = fences.read() if fences.given else ()

@@ -56,12 +56,18 @@ def _paths(given: Paths) -> list[Path]:
 
 class _Replay:
     def __init__(self, bus: Playback, zones: ZoneSet | None, chosen: dict[str, object]) -> None:
+        if zones:
+            chosen = chosen | {"fence": (), "keep_in": (), "keep_out": ()}
+        if bus.routes.mavros or zones or chosen:
+            # The vehicle was not obeying this guard, so its motion says nothing of its brakes.
+            chosen = {"watch_braking": False} | chosen
         self._bus, self._chosen = bus, chosen
         self._recorded = bus.recorded_parameters()
         self._parameters = parameters = checked(self._recorded | chosen)
         self._flight = Flight(bus)
         _refuse_without_position(bus.routes)
-        if bus.routes.has(FENCE):
+        self._fence_recorded = bus.routes.has(FENCE)
+        if self._fence_recorded:
             # With no fence of its own the fence checker takes the autopilot's, so pose as that.
             bus.routes.topics = {
                 name: AUTOPILOT_FENCE if topic is FENCE else topic
@@ -83,6 +89,11 @@ class _Replay:
         flight.fence, flight.margin = feed.at(bus.now), self._parameters[FenceSettings].margin
         if feed.zones and feed.zones.zones and flight.fence is None:
             raise InputError(self._why_no_fence())
+        if self._fence_recorded:
+            flight.events = [
+                event._replace(message=event.message.removesuffix(" from the autopilot"))
+                for event in flight.events
+            ]
         unfenced = [] if flight.fence else ["the bag holds no fence and none was given"]
         notes = [*bus.notes, *unfenced, *_unchecked(bus.routes)]
         flight.notes += [f"{note[0].upper()}{note[1:]}." for note in notes]

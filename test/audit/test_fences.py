@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from test.audit.logs import RTL, DataFlash
@@ -69,3 +70,18 @@ def test_the_report_draws_the_track_and_keeps_names_as_text(run, write, tmp_path
     assert "<svg" in page
     assert "missed" in page
     assert "<b>x" not in page
+
+
+def test_only_a_take_off_and_a_landing_may_pass_through_a_floor(audit, write):
+    def place(t):
+        return 0.0, 0.0, float(np.interp(t, [0, 5, 10, 12, 14, 25, 30], [0, 20, 20, 4, 20, 20, 0]))
+
+    log = DataFlash(32, {}).fly(place).add(31, "EV", 11)
+    result = audit(log, "--fence", write("f.yaml", FIELD.replace("50}", "50, floor: 10}") % 99))
+    assert [(each["began_s"], each["depth_m"]) for each in result["breaches"]] == [(11.25, 6)]
+
+
+def test_a_log_with_no_arming_is_still_checked(audit, write):
+    log = DataFlash(30, {"LOG_DISARMED": 1}).fly(eastward)
+    log.records = [each for each in log.records if each[0] != "EV"]
+    assert audit(log, "--fence", write("f.yaml", FIELD % 120))["breaches"]

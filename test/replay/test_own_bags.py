@@ -63,7 +63,7 @@ def drifting(folder, times, extra=lambda bus: None):
 def test_a_simulated_flight_replays_to_the_same_decisions(run, tmp_path, name):
     flown, bag = simulated(run, tmp_path, name)
     replayed = replay(bag).to_json()
-    for part, keys in (("actions", ("action", "cause")), ("events", ("source", "kind"))):
+    for part, keys in (("actions", ("action", "cause")), ("events", ("source", "kind", "message"))):
         ours, theirs = (
             [e for e in each[part] if e.get("source") != "sim_vehicle"]
             for each in (replayed, flown)
@@ -94,7 +94,7 @@ def test_a_bag_from_the_first_release_still_opens():
 
 def test_what_is_given_wins_over_what_was_recorded(run, tmp_path):
     (tmp_path / "field.yaml").write_text(yaml.safe_dump(FIELD))
-    (tmp_path / "slow.yaml").write_text("/**: {ros__parameters: {link_timeout: 9}}")
+    (tmp_path / "slow.yaml").write_text("/**: {ros__parameters: {link_timeout: 9, fence: [no.yaml]}}")
     given = "--fence", tmp_path / "field.yaml", "--params", tmp_path / "slow.yaml"
     result = json.loads(run("replay", FIRST_RELEASE, "--json", *given).stdout)
     assert result["actions"] == []

@@ -29,9 +29,8 @@ def test_a_recorded_flight_replays_to_what_was_done_live(fly, run, tmp_path):
 
     # The recorder is still running, so this is the bag that a power loss would leave.
     replayed = replay(bag)
-    assert [(taken.action.value, taken.cause) for taken in replayed.actions] == [
-        action[1:] for action in flight.actions
-    ]
+    (taken,) = replayed.actions
+    assert [(taken.action.value, taken.cause)] == [action[1:] for action in flight.actions]
     assert replayed.events_of("intervention")
     assert replayed.passed
     furthest = max(sample.east for sample in replayed.track)

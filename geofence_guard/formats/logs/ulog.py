@@ -94,10 +94,12 @@ def read_ulog(path: Path, progress: Progress) -> FlightLog:
 class _Reader:
     def __init__(self, ulog: Any) -> None:
         self._ulog = ulog
-        self.log = FlightLog("the log's start", firmware=f"PX4 {ulog.get_version_info_str() or ''}")
+        self.log = FlightLog("the log's start", firmware="PX4")
 
     def read(self) -> FlightLog:
         log, ulog = self.log, self._ulog
+        if isinstance(ulog.msg_info_dict.get("ver_sw_release"), int):
+            log.firmware = f"PX4 {ulog.get_version_info_str() or ''}"
         initial = [(0, *each) for each in ulog.initial_parameters.items()]
         for stamp, name, value in initial + ulog.changed_parameters:
             if isinstance(value, int | float):
