@@ -4,7 +4,7 @@ It is only a guide: every route found in it is judged like any other path.
 """
 
 import math
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import shapely
@@ -12,7 +12,9 @@ from shapely.geometry.base import BaseGeometry
 
 from geofence_guard.contingency.evidence import Evidence
 from geofence_guard.planning.route import Point, Roadmap, grow
+from geofence_guard.world.region import Region
 from geofence_guard.world.site import Floats
+from geofence_guard.world.surface import Flags
 from geofence_guard.world.terrain import Blocks
 from geofence_guard.world.vectors import Vec
 
@@ -49,7 +51,10 @@ class Airspace:
         """
         self._evidence, self._pad = evidence, pad
         corners = np.vstack([places, pad])[:, :2]
-        self._box = shapely.box(*(corners.min(axis=0) - beyond), *(corners.max(axis=0) + beyond))
+        # The box moves in steps, so that a moving vehicle meets the same one many times.
+        step = 2.0 ** math.floor(math.log2(beyond / 2))
+        low, high = (corners.min(axis=0) - beyond) // step, (corners.max(axis=0) + beyond) // step
+        self._box = shapely.box(*(low * step), *((high + 1) * step))
         west, south, east, north = self._box.bounds
         self._size, self._exact = max(east - west, north - south), exact
         self._fence = evidence.fence_at(*span) if evidence.fence else None
@@ -76,8 +81,8 @@ class Airspace:
         evidence, area = self._evidence, self._box
         if self._fence:
             margin = evidence.margin
-            allowed = self._fence.region(up - margin, up + margin, self._pad).area
-            area = self._shrunk(allowed.intersection(area), margin + ROOM)
+            allowed = self._fence.region(up - margin, up + margin, self._pad)
+            area = _shrunk(allowed, area, margin + ROOM, 0 if self._exact else DETAIL * self._size)
         if obstacles := evidence.obstacles:
             clearance = evidence.aircraft.min_obstacle_clearance
             tall = obstacles.taller_than(up - clearance, self._box)
@@ -88,28 +93,34 @@ class Airspace:
                 grown = shapely.buffer(obstacles.shapes[tall], reaches * OCTAGON, quad_segs=2)
             area = area.difference(shapely.union_all(grown))
         if evidence.ground and not over_ground and not area.is_empty:
-            area = area.intersection(
-                self._ground_below(up - evidence.aircraft.min_terrain_clearance)
-            )
+            low = self._blocks.tops <= up - evidence.aircraft.min_terrain_clearance
+            area = area.intersection(outline(self._blocks, low))
         return area
-
-    def _shrunk(self, area: BaseGeometry, distance: float) -> BaseGeometry:
-        if self._exact:
-            return grow(area, -distance)
-        error = DETAIL * self._size if shapely.get_num_coordinates(area) > FEW_VERTICES else 0.0
-        return area.simplify(error).buffer(-distance - error, join_style="mitre", mitre_limit=1.5)
 
     @cached_property
     def _blocks(self) -> Blocks:
         assert self._evidence.ground is not None
         return self._evidence.ground.blocks(self._box.bounds, BLOCKS_ACROSS)
 
-    def _ground_below(self, up: float) -> BaseGeometry:
-        low = np.pad(self._blocks.tops <= up, ((0, 0), (1, 1)))
-        rows, columns = np.nonzero(low[:, 1:] != low[:, :-1])
-        runs = shapely.box(columns[::2], rows[::2], columns[1::2], rows[::2] + 1)
-        smooth = shapely.union_all(runs).simplify(SMOOTHING)
-        inside = smooth.buffer(-SMOOTHING / 2, join_style="mitre", mitre_limit=2)
-        if inside.is_empty:
-            return inside
-        return shapely.make_valid(shapely.transform(inside, self._blocks.to_site))
+
+@lru_cache(maxsize=8)
+def _shrunk(region: Region, box: BaseGeometry, distance: float, error: float) -> BaseGeometry:
+    """The part of a region in a box, less `distance`. Up to twice `error` more may go."""
+    area = region.area.intersection(box)
+    if not error:
+        return grow(area, -distance)
+    if shapely.get_num_coordinates(area) > FEW_VERTICES:
+        area, distance = area.simplify(error), distance + error
+    return area.buffer(-distance, join_style="mitre", mitre_limit=1.5)
+
+
+def outline(blocks: Blocks, chosen: Flags) -> BaseGeometry:
+    """The area of some blocks, in the site."""
+    padded = np.pad(chosen, ((0, 0), (1, 1)))
+    rows, columns = np.nonzero(padded[:, 1:] != padded[:, :-1])
+    runs = shapely.box(columns[::2], rows[::2], columns[1::2], rows[::2] + 1)
+    smooth = shapely.union_all(runs).simplify(SMOOTHING)
+    inside = smooth.buffer(-SMOOTHING / 2, join_style="mitre", mitre_limit=2)
+    if inside.is_empty:
+        return inside
+    return shapely.make_valid(shapely.transform(inside, blocks.to_site))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from geofence_guard.contingency.airspace import ROOM
 from geofence_guard.contingency.alternatives import Alternatives, Way
@@ -25,6 +26,8 @@ AHEAD = np.array([2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 45.0, 60.0])
 LAST_RESORT = 0.5
 """The share of the reserve that a way home may use when no way keeps all of it."""
 MOVING = 0.5
+BEYOND_EDGE = 50.0
+"""Metres past the nearest edge of a breach in which to look for room."""
 
 
 class WayHomeAnswer(NamedTuple):
@@ -166,9 +169,14 @@ def _other_way(
 
 def _nearest_inside(fence: Fence, position: Vec, margin: float) -> Floats | None:
     room, places = margin + ROOM, []
+    depth = -fence.clearance(position).distance
+    if not math.isfinite(depth):
+        return None
+    around = shapely.Point(position[:2]).buffer(2 * (max(depth, 0) + room) + BEYOND_EDGE, 2)
     for low, high, region in fence.layers(position):
         up = min(max(position[2], low + room), high - room) if high - low > 2 * room else math.nan
-        if not math.isnan(up) and (place := Roadmap(region.area, room).nearest(position[:2])):
+        place = Roadmap(region.area.intersection(around), room).nearest(position[:2])
+        if place and not math.isnan(up):
             places.append((*place, up))
     return np.array(min(places, key=lambda each: math.dist(each, position))) if places else None
 

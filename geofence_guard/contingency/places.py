@@ -43,7 +43,7 @@ class Destination(NamedTuple):
     approach: float
     """The least up at which it flies there."""
     draws: float = 0.0
-    """For a rally point: from within how many metres the autopilot may return to it and not home."""
+    """For a rally point: from how far the autopilot may return to it and not home."""
 
 
 class Obstacles:

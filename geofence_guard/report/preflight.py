@@ -3,22 +3,26 @@
 from collections.abc import Iterator
 
 import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
 
+from geofence_guard.contingency.airspace import outline
 from geofence_guard.contingency.legs import distinct, flown_along, points_at
 from geofence_guard.contingency.preflight import Preflight, Stretch
 from geofence_guard.contingency.returns import direct_paths
 from geofence_guard.planning.route import grow
 from geofence_guard.report.model import Mark, Plot, Report, Table, Track
 from geofence_guard.report.preflight_words import blocked_returns, headline, summary
+from geofence_guard.world.outlines import polygons_of
 from geofence_guard.world.site import Floats
 
+DIRECT = "direct return"
 PROFILE_POINTS = 400
 MOST_NUMBERS = 40
 """With more items than this, their numbers would hide the map."""
 
 
 def preflight_report(name: str, result: Preflight) -> Report:
-    obstacles = result.evidence.obstacles
     conflicts = [
         (str(each.item), each.zone or "", each.message, _place(result, each.position))
         for each in result.conflicts
@@ -35,12 +39,27 @@ def preflight_report(name: str, result: Preflight) -> Report:
         passed=result.go,
         notes=[*summary(result), *(f"Warning: {warning}." for warning in result.warnings)],
         fence=result.evidence.fence,
-        obstacles=[*map(grow, obstacles.shapes, obstacles.radii.clip(0.5))] if obstacles else [],
+        obstacles=[*_in_the_way(result)],
         tracks=[*_tracks(result, result.flown)] if result.flown else [],
         marks=[*_marks(result)],
         plots=[*_plots(result, result.flown)] if result.flown else [],
         tables=[table for table in tables if table.rows],
     )
+
+
+def _in_the_way(result: Preflight) -> Iterator[BaseGeometry]:
+    """The obstacles, and the ground that is too high for the return from the worst point."""
+    evidence = result.evidence
+    if obstacles := evidence.obstacles:
+        yield from map(grow, obstacles.shapes, obstacles.radii.clip(0.5))
+    if evidence.ground and result.flown:
+        survey = result.flown.survey
+        places = np.vstack([survey.samples.departures.positions, result.home.pad])
+        box = shapely.box(*places[:, :2].min(axis=0), *places[:, :2].max(axis=0))
+        blocks = evidence.ground.blocks(box.buffer(box.length / 40 + 10).bounds, 200)
+        cruise = max(places[survey.worst, 2], result.home.approach)
+        high = outline(blocks, blocks.tops > cruise - evidence.aircraft.min_terrain_clearance)
+        yield from polygons_of(high)
 
 
 def _place(result: Preflight, position: tuple[float, float, float]) -> str:
@@ -50,7 +69,7 @@ def _place(result: Preflight, position: tuple[float, float, float]) -> str:
 def _worst_paths(result: Preflight, flown: Stretch) -> dict[str, Floats]:
     survey = flown.survey
     departure = survey.samples.departures.only(np.array([survey.worst]))
-    paths = {"direct return": direct_paths(result.evidence, departure, result.home)[0]}
+    paths = {DIRECT: direct_paths(result.evidence, departure, result.home)[0]}
     if way := survey.ways[survey.worst]:
         paths[way.kind] = way.path
     return {label: distinct(path) for label, path in paths.items()}
@@ -63,7 +82,8 @@ def _tracks(result: Preflight, flown: Stretch) -> Iterator[Track]:
     yield Track("route, by its way home", points, [states[0], *states.tolist()])
     if survey.reasons.any():
         for label, path in _worst_paths(result, flown).items():
-            yield Track(f"{label} from the worst point", path[:, :2])
+            state = "blocked" if label == DIRECT else "detour"
+            yield Track(f"{label} from the worst point", path[:, :2], [state] * len(path))
 
 
 def _marks(result: Preflight) -> Iterator[Mark]:
@@ -91,13 +111,11 @@ def _plots(result: Preflight, flown: Stretch) -> Iterator[Plot]:
     if aircraft.metered:
         usable = samples.departures.usable_wh
         lines = {"after the direct return": usable - survey.energy_wh, "where it is": usable}
-        if any(survey.ways):
-            cheapest = [way.energy_wh if way else np.nan for way in survey.ways]
-            lines["after another way home"] = usable - np.array(cheapest)
-        spare = usable[worst] - survey.energy_wh[worst]
-        amount = f": {spare:.1f} Wh after the direct return from {where}" * bool(np.isfinite(spare))
+        way = survey.ways[worst]
+        spare = usable[worst] - (way.energy_wh if way else survey.energy_wh[worst])
+        amount = f": {spare:.1f} Wh after the {way.kind if way else DIRECT} from {where}"
         drawn = {k: (samples.flown, np.where(np.isinf(v), np.nan, v)) for k, v in lines.items()}
-        title = f"Energy margin{amount}"
+        title = f"Energy margin{amount * bool(np.isfinite(spare))}"
         yield Plot(title, "distance flown, m", "above the reserve, Wh", drawn, {"reserve": 0.0})
 
 

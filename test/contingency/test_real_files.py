@@ -1,6 +1,7 @@
 """Public missions and terrain, against answers that were computed independently."""
 
 import json
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -8,8 +9,10 @@ import rasterio
 from pyproj import Transformer
 from scipy.ndimage import map_coordinates
 
+from geofence_guard.autopilot.items import Item
 from geofence_guard.formats.missions import read_mission
 from geofence_guard.formats.terrain import read_terrain
+from geofence_guard.formats.wpl import write_wpl
 from geofence_guard.world.site import Origin, Site
 from test.contingency.desk import WGS84
 
@@ -17,6 +20,29 @@ SITES = [
     ("N00E010.hgt", Origin(0.5, 10.5), 12_000),
     ("sertig_valley.tif", Origin(46.735, 9.838), 2600),
 ]
+
+
+class Sampler:
+    """Reads a raster with none of the guard's code."""
+
+    def __init__(self, path):
+        with rasterio.open(path) as file:
+            self.heights = file.read(1).astype(float)
+            self._to_cells = np.reshape(~file.transform, (3, 3))
+            self._to_file = Transformer.from_crs(4326, file.crs, always_xy=True)
+
+    def below(self, lat, lon):
+        cells = (self._to_cells @ [*self._to_file.transform(lon, lat), 1 + 0 * lat])[1::-1] - 0.5
+        return np.maximum(*(map_coordinates(self.heights, cells, order=n) for n in (0, 1)))
+
+    def least_gap(self, path):
+        """Of rows of latitude, longitude and height, but for the legs straight up or down."""
+        gaps = []
+        for start, end in pairwise(path):
+            if start[:2] != end[:2]:
+                lon, lat = np.transpose(WGS84.npts(*start[1::-1], *end[1::-1], 1000))
+                gaps.append((np.linspace(start[2], end[2], 1000) - self.below(lat, lon)).min())
+        return min(gaps, default=np.inf)
 
 
 @pytest.fixture
@@ -67,9 +93,8 @@ def test_public_terrain_has_its_probed_heights(shared, facts, name, origin, reac
 @pytest.mark.parametrize(("name", "origin", "reach"), SITES)
 def test_no_path_passes_that_dense_sampling_fails(shared, name, origin, reach):
     path = shared / "files" / "terrain" / name
-    with rasterio.open(path) as file:
-        heights, to_cells = file.read(1).astype(float), np.reshape(~file.transform, (3, 3))
-        to_file = Transformer.from_crs(4326, file.crs, always_xy=True)
+    sampler = Sampler(path)
+    heights = sampler.heights
     random = np.random.default_rng(8)
     ends = random.uniform(-reach, reach, (2, 150, 3))
     ends[..., 2] = random.uniform(heights.mean(), heights.max(), (2, 150))
@@ -77,11 +102,32 @@ def test_no_path_passes_that_dense_sampling_fails(shared, name, origin, reach):
     exact, quick = ground.gaps(*ends).least, ground.gaps(*ends, 30, 30).least
 
     east, north, up = np.linspace(*ends, 4000).reshape(-1, 3).T
-    lat, lon = origin.to_globe(east, north)
-    cells = (to_cells @ [*to_file.transform(lon, lat), 1 + 0 * lat])[1::-1] - 0.5
-    below = np.maximum(*(map_coordinates(heights, cells, order=order) for order in (0, 1)))
-    sampled = (up - below).reshape(4000, -1).min(axis=0)
+    sampled = (up - sampler.below(*origin.to_globe(east, north))).reshape(4000, -1).min(axis=0)
     assert 20 < (sampled < 30).sum() < 130
     assert not ((quick >= 30) & (sampled < 30)).any()
     assert (exact <= sampled + 0.02).all()
     assert np.median(sampled - exact) < 0.5
+
+
+@pytest.mark.parametrize(("name", "origin", "reach"), SITES)
+def test_every_way_home_that_check_passes_clears_the_sampled_ground(
+    desk, shared, name, origin, reach
+):
+    path = shared / "files" / "terrain" / name
+    sampler = Sampler(path)
+    lat, lon = origin.to_globe(*np.random.default_rng(3).uniform(-reach, reach, (2, 30)))
+    rows = [(0, 16, *origin, 0), (3, 22, 0, 0, 150)]
+    rows += [(0, 16, *place) for place in zip(lat, lon, sampler.below(lat, lon) + 150, strict=True)]
+    items = [Item(n, row[0], row[1], (0, 0, 0, 0), *row[2:]) for n, row in enumerate(rows)]
+    mission = desk.save("random.waypoints", write_wpl(items))
+    entries = desk.check(mission, "--terrain", path, vehicle={"battery_wh": 1e6})["way_home"]
+    home_amsl = entries[0]["position"][2] - 150
+    for entry in entries:
+        cruise = max(entry["position"][2], home_amsl + 15)
+        gap = sampler.least_gap([[*entry["position"][:2], cruise], [*origin, cruise]])
+        if entry["rth_is_feasible"]:
+            assert gap > 29.95
+        else:
+            assert gap < 45
+            assert sampler.least_gap(entry["alternative"]["path"]) > 29.95
+    assert 3 < sum(entry["rth_is_feasible"] for entry in entries) < len(entries) - 3
