@@ -78,7 +78,7 @@ class Policy:
         "The position is silent, invalid, disowned by the autopilot, or has jumped.",
     )
     node_loss: TimedRow = setting(
-        TimedRow(Response.HOLD, land_after=10.0, timeout=0.8), "A guard node is dead or silent."
+        TimedRow(Response.HOLD, land_after=10.0, timeout=1.5), "A guard node is dead or silent."
     )
     fence_breach: TimedRow = setting(
         TimedRow(Response.RETURN, timeout=0.25), "The vehicle is outside the fence."

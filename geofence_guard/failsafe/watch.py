@@ -18,6 +18,8 @@ STREAMS_RESTART = 5.0
 """Seconds allowed for the position to come back after the autopilot link does."""
 PATIENCE = 3.0
 """Seconds after arming until a source counts as never heard."""
+LATE = 0.7
+"""Seconds of silence after which a node is named, though it may only be short of CPU."""
 AT_REST = 0.4
 AIRBORNE_ABOVE = 2.0
 
@@ -123,13 +125,17 @@ class Watch:
         return now - self.heard.get(node, -math.inf) <= self.settings.failsafe.node_loss.timeout
 
     def _companion_faults(self, now: float) -> Found:
-        missing = [node for node in NODES if not self._node_alive(now, node)]
+        found = [
+            fault
+            for node in NODES
+            if node not in self.heard
+            for fault in self._never_heard(now, node, "node_loss")
+        ]
+        if late := [node for node in NODES if now - self.heard.get(node, now) > LATE]:
+            dead = not all(self._node_alive(now, node) for node in late)
+            found.append(("node_loss", Fault(f"{', '.join(late)} is silent", acts=dead)))
         # Of several faults with one cause the last stands, so those that act come last.
-        for node in sorted(missing, key=lambda node: Source(node) in self.settings.required):
-            if node not in self.heard:
-                yield from self._never_heard(now, node, "node_loss")
-        if dead := [node for node in missing if node in self.heard]:
-            yield "node_loss", Fault(f"{', '.join(dead)} is silent")
+        yield from sorted(found, key=lambda each: each[1].acts)
         if self.leak.leaking:
             yield "leak", Fault(f"leak at {', '.join(self.leak.leaking)}")
         if self.leak.silent:

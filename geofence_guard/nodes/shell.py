@@ -24,7 +24,9 @@ from geofence_guard.world.actions import Memory, Order
 from geofence_guard.world.events import Event, Health, Level
 from geofence_guard.world.reports import NodeReport
 from geofence_guard.world.settings import Parameters
+from geofence_guard.world.site import Origin
 
+GEOGRAPHERS = ("fence_checker", "failsafe_supervisor", "mavros_bridge")
 FAULT_SHOWN_FOR = 2.0
 SUPERVISOR_SILENCE = 0.6
 CLOCK_LEAP = 10.0
@@ -59,6 +61,9 @@ class Shell(RosDriver):
         self._kept = 0
         self._clock_step = 0.0
         self._supervisor_heard = math.inf
+        if kind.name in GEOGRAPHERS:
+            # Loads PROJ now. In flight, that would silence the node for long enough to miss it.
+            Origin(0.0, 0.0).to_site(0.0, 0.0)
         for topic in (*kind.outputs, topics.EVENTS, topics.HEALTH, DIAGNOSTICS, topics.MEMORY):
             self.advertise(topic)
         self._live = LiveParameters(self, self._change)

@@ -222,7 +222,7 @@ class Flights(RuleBasedStateMachine):
     @rule()
     def a_node_dies_or_comes_back(self):
         self.rig.nodes ^= {"fence_checker"}
-        self.rig.wait(1)
+        self.rig.wait(2)
 
     @rule(mode=st.sampled_from(["RTL", "LAND", "BRAKE"]))
     def autopilot_failsafe(self, mode):

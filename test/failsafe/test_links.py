@@ -193,8 +193,18 @@ def test_a_dead_node_holds_then_lands():
     rig.nodes.remove("fence_checker")
     rig.until(30)
     assert rig.actions == ["hold", "land"]
-    assert rig.times == pytest.approx([5.85, 15.85], abs=0.1)
+    assert rig.times == pytest.approx([6.55, 16.55], abs=0.1)
     assert "fence_checker is silent" in rig.said
+
+
+def test_a_node_that_is_only_late_is_named_and_no_more():
+    rig = Rig()
+    rig.until(5)
+    rig.nodes.remove("bendy_ruler")
+    rig.until(6)
+    rig.nodes.add("bendy_ruler")
+    rig.until(10)
+    assert (rig.actions, rig.flight.events[0].message) == ([], "bendy_ruler is silent")
 
 
 def test_a_node_that_comes_back_is_not_landed_for():
