@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+import numpy as np
 
 from geofence_guard.cli.fence_options import Fences, coordinates, fence_options
 from geofence_guard.cli.output import FILE, json_option, print_json, report_option, save_report
@@ -13,7 +14,7 @@ from geofence_guard.errors import InputError
 from geofence_guard.formats.documents import number
 from geofence_guard.formats.fences.times import parse_time
 from geofence_guard.formats.fences.values import height_of
-from geofence_guard.world.drafting import MAX_METRES, checked_origin
+from geofence_guard.world.drafting import check_metres, checked_origin
 from geofence_guard.world.fence import Status
 from geofence_guard.world.ground import Terrain
 from geofence_guard.world.probing import Answer, Prober
@@ -108,10 +109,10 @@ def _parse(typed: str, local: bool, datum: str | None) -> _Point:
     form = "EAST,NORTH[,UP]" if local else "LAT,LON[,ALT] in signed degrees"
     counts = (3,) if words else (2, 3)
     first, second, *up = coordinates(typed.removesuffix(words), "--at", form, *counts)
-    if not local:
+    if local:
+        check_metres(np.array([first, second]), where)
+    else:
         checked_origin(first, second, where)
-    elif max(abs(first), abs(second)) > MAX_METRES:
-        raise InputError(f"{where}: east and north must be within {MAX_METRES:,.0f} m of 0")
     height = height_of(f"{up[0]} {words}", where, Datum(datum or "home")) if up else None
     return _Point(typed, first, second, height, bool(datum) or "home" in words.lower())
 

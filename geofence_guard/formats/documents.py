@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 MAX_LISTS = 5_000_000
 _LONGEST_FLOW_YAML = 2**20
+_COMMENT_LINE = re.compile(r"^[ \t]*(#|//).*", re.MULTILINE)
 _JSON_START = re.compile(r"\s*[{\[]")
 
 
@@ -30,13 +31,14 @@ def read_document(path: Path) -> Any:
 def parse_document(text: str) -> Any:
     from geofence_guard.formats.yaml_text import parse_yaml
 
-    if not _JSON_START.match(text):
+    bare = _COMMENT_LINE.sub("", text)
+    if not _JSON_START.match(bare):
         return parse_yaml(text)
     try:
-        return parse_json(text)
+        return parse_json(bare)
     except InputError as not_json:
         # YAML may start with a brace too, but then its first key has no quotes.
-        if len(text) > _LONGEST_FLOW_YAML or re.match(r'[\s{\[]*"', text):
+        if len(text) > _LONGEST_FLOW_YAML or re.match(r'[\s{\[]*"', bare):
             raise
         try:
             return parse_yaml(text)

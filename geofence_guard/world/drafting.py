@@ -53,7 +53,7 @@ class Drafts:
         self._drafts.append(draft)
 
     def add_rally_point(self, name: str, lat: float, lon: float, height: Height) -> None:
-        name = name or f"rally {len(self.rally_points) + 1}"
+        name = _printable(name) or f"rally {len(self.rally_points) + 1}"
         self.rally_points.append(RallyPoint(name, *checked_origin(lat, lon, name), height))
 
     def finish(self) -> ZoneSet:
@@ -67,14 +67,13 @@ class Drafts:
 
     def _zone(self, draft: Draft, number: int) -> Zone:
         kind = self._kind(draft, f"zone '{draft.name}'" if draft.name else f"zone {number}")
-        name = "".join(filter(str.isprintable, " ".join(draft.name.split())))
-        name = name or f"{kind.value} {number}"
+        name = _printable(draft.name) or f"{kind.value} {number}"
         where = f"zone '{name}'"
         _, _, shape, floor, ceiling, windows, geographic, origin = draft
         if floor and ceiling and floor.datum is ceiling.datum and floor.metres >= ceiling.metres:
             heights = f"floor, {floor.metres:g} m, is not below its ceiling, {ceiling.metres:g} m"
             raise InputError(f"{where}: its {heights}; correct one of them")
-        check = check_degrees if geographic else _check_metres
+        check = check_degrees if geographic else check_metres
         if isinstance(shape, Circle):
             check(np.array([shape[:2]]), where)
             if not 0 < shape.radius <= MAX_METRES:
@@ -101,6 +100,11 @@ class Drafts:
         return kind
 
 
+def _printable(name: str) -> str:
+    """On one line, and with nothing that a terminal would obey or XML refuse."""
+    return "".join(filter(str.isprintable, " ".join(name.split())))
+
+
 def checked_origin(lat: float, lon: float, where: str) -> Origin:
     check_degrees(np.array([[lon, lat]]), where)
     return Origin(lat, lon)
@@ -118,6 +122,6 @@ def check_degrees(points: Floats, where: str) -> None:
     raise InputError(f"{where}: latitude {lat:.9g}, longitude {lon:.9g} is off the globe; {cure}")
 
 
-def _check_metres(points: Floats, where: str) -> None:
+def check_metres(points: Floats, where: str) -> None:
     if not (np.abs(points) <= MAX_METRES).all():
         raise InputError(f"{where}: east and north must be within {MAX_METRES:,.0f} m of 0")

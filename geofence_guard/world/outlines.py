@@ -1,6 +1,7 @@
 """Finds what is wrong with a polygon, and repairs a no-fly one so that it only grows."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import shapely
@@ -14,9 +15,11 @@ from geofence_guard.world.zones import Kind
 Rings = Sequence[Floats]
 """A polygon's outer ring, then its holes. A ring need not repeat its first (x, y) row."""
 
-_HAIRLINE = 0.01
+_HAIRLINE = 0.005
 """Half the width given to a part of a no-fly zone that has none."""
 _WIDEST = 9e6
+_MOST_CROSSINGS = 5000
+"""A scribble with more would take minutes to untangle, and is replaced by its hull."""
 
 
 def polygons_of(geometry: BaseGeometry) -> list[Polygon]:
@@ -83,6 +86,8 @@ def _flat_enough(polygon: Polygon) -> bool:
 
 def repaired(polygon: Polygon) -> BaseGeometry:
     """All that any fill rule would call inside. It must be in metres."""
+    if _crossings(polygon) > _MOST_CROSSINGS:
+        return polygon.convex_hull.buffer(_HAIRLINE, join_style="bevel")
     shell, *holes = shapely.get_rings(polygon)
     filled = _enclosed(shell)
     sound = [hole.is_simple and filled.covers(hole) for hole in holes]
@@ -95,12 +100,33 @@ def repaired(polygon: Polygon) -> BaseGeometry:
     return MultiPolygon(polygons_of(whole))
 
 
+def _edges(polygon: Polygon) -> tuple[Any, Any, Any]:
+    """Each edge as a line, the number of its first vertex, and the ring of every vertex."""
+    points, ring_of = shapely.get_coordinates(shapely.get_rings(polygon), return_index=True)
+    (starts,) = np.nonzero((ring_of[:-1] == ring_of[1:]) & (points[:-1] != points[1:]).any(axis=1))
+    return (
+        shapely.linestrings(np.stack([points[starts], points[starts + 1]], axis=1)),
+        starts,
+        ring_of,
+    )
+
+
+def _crossings(polygon: Polygon) -> float:
+    """Estimated from a sample of the edges."""
+    edges, _, _ = _edges(polygon)
+    every = len(edges) // 32 + 1
+    return float(shapely.STRtree(edges).query(edges[::every], "crosses").shape[1] * every / 2)
+
+
 def _enclosed(ring: BaseGeometry) -> BaseGeometry:
     if ring.length == 0:
         return shapely.get_point(ring, 0).buffer(_HAIRLINE, cap_style="square")
-    faces, cuts, dangles, _ = shapely.polygonize_full(shapely.get_parts(shapely.union_all(ring)))
-    spikes = shapely.buffer([cuts, dangles], _HAIRLINE, cap_style="square", join_style="bevel")
-    return shapely.union_all([*faces.geoms, *spikes])
+    lines = shapely.get_parts(shapely.union_all(ring))
+    # The lines get some width too, or a spike or a sliver would be lost.
+    strokes = shapely.buffer(
+        lines, _HAIRLINE, cap_style="square", join_style="mitre", mitre_limit=2
+    )
+    return shapely.union_all([*shapely.polygonize(lines).geoms, *strokes])
 
 
 def _flaw(flat: Polygon, rings: Rings, geographic: bool) -> str:
@@ -108,9 +134,7 @@ def _flaw(flat: Polygon, rings: Rings, geographic: bool) -> str:
     if any(len(np.unique(ring, axis=0)) < 3 for ring in rings):
         return "it has a ring of fewer than 3 different vertices"
     reason, _, place = shapely.is_valid_reason(flat).rstrip("]").partition("[")
-    points, ring_of = shapely.get_coordinates(shapely.get_rings(flat), return_index=True)
-    (starts,) = np.nonzero((ring_of[:-1] == ring_of[1:]) & (points[:-1] != points[1:]).any(axis=1))
-    edges = shapely.linestrings(np.stack([points[starts], points[starts + 1]], axis=1))
+    edges, starts, ring_of = _edges(flat)
     gaps = shapely.distance(edges, shapely.Point(*map(float, place.split())))
     (met,) = np.nonzero(gaps <= gaps.min() + 1e-6)
     if "intersection" not in reason or len(met) < 2:

@@ -41,7 +41,7 @@ def convert(run, tmp_path):
         result = run("convert", source, target, *options)
         assert result.exit_code == 0, result.output
         before, after = (Fence(read_fence(path), SITE, Slope(0.02)) for path in (source, target))
-        return before, after, result.stderr
+        return before, after, result.output
 
     return converted
 
@@ -109,5 +109,5 @@ def test_a_refusal_leaves_no_file(run, tmp_path):
         ("out.plan", ("--origin", "47,8", "--max-vertices", 5), "do not fit"),
     ):
         result = run("convert", source, tmp_path / target, *options)
-        assert (result.exit_code, words in result.stderr) == (2, True)
+        assert (result.exit_code, words in result.output) == (2, True)
     assert list(tmp_path.iterdir()) == [source]

@@ -48,7 +48,7 @@ def test_an_altitude_with_no_datum_is_refused_against_a_sea_level_ceiling(query)
     def ask(*words):
         return query([field(ceiling=110, datum="amsl")], "--local", "--json", *words)
 
-    assert (ask("--at=100,100,80.2").exit_code, "no datum" in ask("--at=1,1,80").stderr) == (
+    assert (ask("--at=100,100,80.2").exit_code, "no datum" in ask("--at=1,1,80").output) == (
         2,
         True,
     )
@@ -97,7 +97,7 @@ def test_a_ceiling_above_ground_needs_terrain_or_a_height_above_ground(query, tm
 def test_a_bad_point_gets_its_cure(query, words, more, cure):
     result = query([field()], *words, **more)
     assert result.exit_code == 2
-    assert any(each in result.stderr for each in cure.split("|"))
+    assert any(each in result.output for each in cure.split("|"))
 
 
 def test_a_list_is_kept_in_or_out_as_asked(run, tmp_path):

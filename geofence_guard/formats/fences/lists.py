@@ -38,7 +38,8 @@ def parse_list(text: str, kind: Kind | None) -> ZoneSet:
             lon_first = first in _LONGITUDE
         else:
             lat, lon = _numbers(words, 2, line)[:: -1 if lon_first else 1]
-            checked_origin(lat, lon, f"line {line}")
+            if not (abs(lat) <= 90 and abs(lon) <= 180):
+                checked_origin(lat, lon, f"line {line}")
             points.append((lon, lat))
     # A .fen starts with a return point, so its ring closes on the second row and not the first.
     if len(points) > 4 and points[1] == points[-1] != points[0]:

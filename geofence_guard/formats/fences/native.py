@@ -18,7 +18,7 @@ from geofence_guard.formats.fences.values import (
     ring_of,
 )
 from geofence_guard.formats.yaml_text import dump_yaml
-from geofence_guard.world.drafting import Draft, Drafts, checked_origin
+from geofence_guard.world.drafting import Draft, Drafts, check_metres, checked_origin
 from geofence_guard.world.outlines import Rings, polygons_of, rings_of
 from geofence_guard.world.placing import anchor
 from geofence_guard.world.site import Floats, Origin
@@ -117,6 +117,7 @@ def _shape_entry(zone: Zone, origin: Origin | None) -> dict[str, Any]:
         if origin and zone.on_globe and zone.origin != origin:
             lat, lon = zone.origin.to_globe(*points.T) if zone.origin else points.T[::-1]
             points = np.column_stack(origin.to_site(lat, lon)).round(4)
+            check_metres(points, f"zone '{zone.name}' is too far from the rest to write in metres")
         return points.tolist()
 
     if isinstance(zone.shape, Circle):

@@ -38,7 +38,9 @@ def test_probes_agree(name, shared, facts, run):
     option = "--fence" if name in KINDS_GIVEN else "--keep-out"
     points = [f"--at={probe['lat']},{probe['lon']}" for probe in probes]
     answers = json.loads(
-        run("query", option, shared / "files/fences" / name, *points, "--json").stdout
+        run("query", option, shared / "files/fences" / name, *points, "--json").output.splitlines()[
+            -1
+        ]
     )
     for probe, answer in zip(probes, answers, strict=True):
         allowed = probe.get("allowed", not probe["inside_any_zone"])
@@ -74,8 +76,8 @@ def test_no_zone_or_vertex_is_lost(name, shared, facts):
 def test_a_file_that_is_no_fence_as_it_stands_gets_its_message(name, words, shared, run):
     result = run("query", "--fence", shared / "files/fences" / name, "--at", "1,1")
     assert result.exit_code == 2
-    assert name in result.stderr
-    assert words in result.stderr
+    assert name in result.output
+    assert words in result.output
 
 
 def test_heights_and_rally_points_are_read(shared):

@@ -67,6 +67,12 @@ def test_a_file_saved_another_way_reads_the_same(form, way, tmp_path):
     )
 
 
+@pytest.mark.parametrize("form", ["plan", "geojson"])
+def test_comment_lines_in_json_change_nothing(form, tmp_path):
+    commented = "// Field 2\n" + TEXTS[form].replace("\n", "\n  # so\n")
+    assert zones_of(tmp_path, form, commented) == zones_of(tmp_path, form, TEXTS[form])
+
+
 @pytest.mark.parametrize("form", ["wpl", "poly", "fen", "yaml"])
 def test_comments_change_nothing(form, tmp_path):
     commented = "# Field 2: north, 47.0 8.0\n" + TEXTS[form].replace("\n", " # so\n")
@@ -200,6 +206,19 @@ def test_an_invalid_exclusion_is_repaired_outward_with_a_warning(outline, inside
     found = parse_fence({"zones": [{"name": "odd", "kind": "exclusion", **outline}]})
     assert "'odd' was repaired outward" in found.warnings[0]
     assert all(Fence(found).clearance((*point, 0)).distance < 0 for point in inside)
+
+
+def test_an_exclusion_with_no_width_along_a_meridian_is_still_there(tmp_path):
+    line = {"type": "Polygon", "coordinates": [[[8.002, 47 + y] for y in (0.005, 0.001, 0.004, 0)]]}
+    found = read(tmp_path, collection(feature(line)), OUT)
+    assert Fence(found, Site(anchor(found))).conflicts((-9, -200, 0), (9, -200, 0))
+
+
+def test_a_scribble_with_millions_of_crossings_becomes_its_hull():
+    chance = random.Random(0)
+    ring = [[chance.uniform(0, 99), chance.uniform(0, 99)] for _ in range(5000)]
+    (zone,) = parse_fence({"zones": [{"kind": "exclusion", "polygon": ring}]}).zones
+    assert zone.shape.covers(shapely.LineString(ring).convex_hull)
 
 
 def test_geojson_heights_are_above_sea_level_and_nothing_is_dropped_silently(tmp_path):
