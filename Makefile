@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 ROS_WHEELS ?= requirements/ros-jazzy.txt
+STAND_IN ?= requirements/ros-stand-in.txt
 # Asked from another folder, because launch/ and test/ here would import as packages.
 HAS_ROS := $(shell cd / && $(PYTHON) -c 'import rclpy' 2>/dev/null && echo yes)
 
@@ -35,8 +36,8 @@ $(VENV)/run.stamp: setup.py $(ROS_WHEELS)
 	$(INSTALL) --editable . $(if $(HAS_ROS),,--requirement $(ROS_WHEELS))
 	touch $@
 
-$(VENV)/test.stamp: $(VENV)/run.stamp
-	$(INSTALL) --editable '.[test]'
+$(VENV)/test.stamp: $(VENV)/run.stamp $(STAND_IN)
+	$(INSTALL) --editable '.[test]' $(if $(HAS_ROS),,--requirement $(STAND_IN))
 	touch $@
 
 $(VENV)/%.stamp: requirements/%.txt $(VENV)/test.stamp

@@ -17,6 +17,10 @@ COMMANDS = {
     "replay": "Say what the guard would have done in a recorded bag.",
     "audit": "Say whether the failsafes in a log acted on time.",
 }
+PIP_ONLY = {"pymavlink": "pymavlink", "pyulog": "pyulog"} | dict.fromkeys(
+    ("rosbags", "lz4", "backports"), "rosbags"
+)
+"""The package that brings each module that apt does not have."""
 
 
 class BadInput(click.ClickException):
@@ -42,6 +46,10 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise BadInput(str(error)) from error
+        except ModuleNotFoundError as error:
+            if library := PIP_ONLY.get(str(error.name).partition(".")[0]):
+                raise BadInput(f"this needs {library}: pip install {library}") from error
+            raise
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

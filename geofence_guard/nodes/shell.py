@@ -26,7 +26,6 @@ from geofence_guard.world.reports import NodeReport
 from geofence_guard.world.settings import Parameters
 from geofence_guard.world.site import Origin
 
-GEOGRAPHERS = ("fence_checker", "failsafe_supervisor", "mavros_bridge")
 FAULT_SHOWN_FOR = 2.0
 SUPERVISOR_SILENCE = 0.6
 CLOCK_LEAP = 10.0
@@ -61,9 +60,8 @@ class Shell(RosDriver):
         self._kept = 0
         self._clock_step = 0.0
         self._supervisor_heard = math.inf
-        if kind.name in GEOGRAPHERS:
-            # Loads PROJ now. In flight, that would silence the node for long enough to miss it.
-            Origin(0.0, 0.0).to_site(0.0, 0.0)
+        # Loads PROJ now. In flight, that would silence the node for long enough to miss it.
+        Origin(0.0, 0.0).to_site(0.0, 0.0)
         for topic in (*kind.outputs, topics.EVENTS, topics.HEALTH, DIAGNOSTICS, topics.MEMORY):
             self.advertise(topic)
         self._live = LiveParameters(self, self._change)
