@@ -23,6 +23,8 @@ WAYPOINT_RADIUS = 2.0
 RETURN_CONE_SLOPE, RETURN_WAIT = 3.0, 5.0
 FLARE_HEIGHT, TOUCHDOWN_SPEED = 10.0, 0.5
 SURFACE_DEPTH = 0.1
+SOUNDING_STRIDE = 0.5
+"""Metres between looks at the terrain, which cost far more than a step."""
 
 Program = Iterator[None]
 """A mode. Each `next` flies one step of it."""
@@ -46,6 +48,7 @@ class Craft:
         self.armed, self.landed = True, False
         self.floor = -math.inf
         """The up of the ground below. A sub meets none."""
+        self._sounded = complex(math.inf)
         self.impact = 0.0
         """The speed of the last touchdown."""
         self.sticks: Vec = ZERO
@@ -125,7 +128,8 @@ class Craft:
         if self.is_sub:
             return
         body = self.body
-        self.floor = self._ground(body.place.real, body.place.imag)
+        if abs(body.place - self._sounded) > SOUNDING_STRIDE:
+            self._sounded, self.floor = body.place, self._ground(body.place.real, body.place.imag)
         touching = body.up <= self.floor
         if touching:
             if not self.landed:
