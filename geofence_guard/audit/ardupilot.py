@@ -25,6 +25,8 @@ class ArduPilot(Policy):
     ground_station_id = ("MAV_GCS_SYSID", "SYSID_MYGCS")
     fence_types = CEILING | CIRCLE | ZONES
     throttle_limit = "FS_THR_VALUE"
+    battery_lands: tuple[int, ...] = ()
+    fence_lands: tuple[int, ...] = ()
 
     def counts(self, sender: Sender) -> bool:
         lowest = self.bits(self.log.end, self.name(*self.ground_station_id), 255)
@@ -37,7 +39,7 @@ class ArduPilot(Policy):
     def battery(self, t: float, pack: int, level: str) -> Rule:
         prefix, kind = _prefix(pack), LEVELS.get(level, "LOW")
         switch = self.name(f"{prefix}_FS_{kind}_ACT", "FS_BATT_ENABLE")
-        rule = self.rule(t, switch, f"{prefix}_LOW_TIMER", 10.0)
+        rule = self.rule(t, switch, f"{prefix}_LOW_TIMER", 10.0, land=self.battery_lands)
         volts, _ = self._battery_limit_names(pack, kind)
         return rule._replace(parameters=rule.parameters + self.shown(t, volts))
 
@@ -56,7 +58,7 @@ class ArduPilot(Policy):
             yield BatteryLimit(level, left - least_left)
 
     def fence(self, t: float) -> Rule:
-        rule = self.rule(t, "FENCE_ACTION")
+        rule = self.rule(t, "FENCE_ACTION", land=self.fence_lands)
         rule = rule._replace(parameters=self.shown(t, "FENCE_ENABLE") + rule.parameters)
         on: float | None = self.log.fence_on.at(t)
         if on is None:
@@ -105,13 +107,16 @@ class ArduPilot(Policy):
 
 
 class Copter(ArduPilot):
+    battery_lands = (1,)
+    fence_lands = (2,)
+
     def link(self, t: float) -> Rule:
-        rule = self.rule(t, "FS_GCS_ENABLE", "FS_GCS_TIMEOUT", 5.0)
+        rule = self.rule(t, "FS_GCS_ENABLE", "FS_GCS_TIMEOUT", 5.0, land=(5,))
         rule = self._optional(rule, t, {Control.MISSION: 2, Control.PILOT: 16})
         return self._continuing_mission(rule, t, "FS_GCS_ENABLE")
 
     def radio(self, t: float) -> Rule:
-        rule = self.rule(t, "FS_THR_ENABLE", "RC_FS_TIMEOUT", 1.0)
+        rule = self.rule(t, "FS_THR_ENABLE", "RC_FS_TIMEOUT", 1.0, land=(3,))
         rule = self._optional(rule, t, {Control.MISSION: 1, Control.SETPOINTS: 4})
         return self._continuing_mission(rule, t, "FS_THR_ENABLE")
 

@@ -94,7 +94,8 @@ class Judge:
             return None
         if rule.response is Response.WARN or mode is NO_MODE:
             return reaction.when, "warning"
-        if mode.control in SAFE or (mode.name in rule.modes and not rule.exemption):
+        enough = (Control.LAND,) if rule.lands else SAFE
+        if mode.control in enough or (mode.name in rule.modes and not rule.exemption):
             return reaction.when, f"already in {mode.name}"
         return None
 

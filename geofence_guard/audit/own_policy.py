@@ -80,4 +80,5 @@ class OwnPolicy(Policy):
             Response.WARN if action is rows.Response.WARN else Response.ACT,
             delay,
             (f"failsafe.{cause}.action={action.value}", f"{timer}={delay:g}"),
+            lands=action is rows.Response.LAND,
         )

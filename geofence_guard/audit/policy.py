@@ -32,6 +32,8 @@ class Rule(NamedTuple):
     reason_off: str = ""
     modes: tuple[str, ...] = ()
     """Modes that carry it out, besides those that hold, return or land."""
+    lands: bool = False
+    """Then holding or returning already is not enough."""
 
 
 class BatteryLimit(NamedTuple):
@@ -128,6 +130,7 @@ class Policy:
         *,
         off: tuple[int, ...] = (0,),
         warn: tuple[int, ...] = (),
+        land: tuple[int, ...] = (),
     ) -> Rule:
         """A timer takes its default only where the switch shows that the parameters are known."""
         value = self.get(t, switch)
@@ -136,7 +139,8 @@ class Policy:
         delay = self.get(t, timer) if timer else default_delay
         if delay is None and value is not None:
             delay = default_delay
-        return Rule(response, delay, self.shown(t, switch, *([timer] if timer else [])))
+        shown = self.shown(t, switch, *([timer] if timer else []))
+        return Rule(response, delay, shown, lands=value in land)
 
 
 def set_or(values: Floats, otherwise: float) -> Floats:

@@ -64,7 +64,8 @@ def _add_step(reactions: list[Reaction], step: Step, log: FlightLog) -> None:
         and each.when.earliest - SAME_REPORT < step.when.seen
     ]
     if waiting:
-        min(waiting, key=apart).step = step
+        # Of two levels of a battery that are passed at once, the step is the worse one's.
+        min(waiting, key=lambda each: (round(apart(each), 1), "low" in each.detail)).step = step
     # Only a sub is disarmed by a failsafe while under way.
     elif step.cause or step.mode is not DISARM or log.table.kind is VehicleKind.SUB:
         reactions.append(Reaction(step.cause, None, step))

@@ -67,3 +67,8 @@ def test_a_capacity_limit_is_due_at_once_and_on_any_pack(audit):
 @pytest.mark.parametrize("setting", [{"BATT_FS_VOLTSRC": 1}, {"BATT_LOW_TIMER": 0}])
 def test_a_voltage_that_the_autopilot_does_not_watch_is_nothing(audit, setting):
     assert audit(DataFlash(60, LOW | setting).battery(falls_at_20)).verdicts == []
+
+
+def test_a_return_under_way_does_not_stand_in_for_a_landing(audit):
+    log = DataFlash(60, BOTH, mode=RTL).battery(lambda t: 12 if t < 20 else 10).failsafe(30.1, 6)
+    assert audit(log).verdicts == [("battery", "missed")]

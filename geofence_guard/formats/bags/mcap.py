@@ -13,27 +13,19 @@ from geofence_guard.formats.bags.mcap_writer import (
     RECORD,
     SCHEMA,
 )
-from geofence_guard.formats.bags.storage import DAMAGE, WHOLE_FILE, Channel, Chunks, Contents
+from geofence_guard.formats.bags.storage import WHOLE_FILE, Channel, Scanner
 from geofence_guard.formats.mapped import Mapped
 
 CHUNK_FIELDS = struct.Struct("<16xQ4x")
 """Only the unpacked size, from among the two times and the checksum."""
 
 
-def scan_mcap(file: Mapped) -> Contents:
-    scanner = _Scanner(file)
-    try:
-        whole = scanner.walk(WHOLE_FILE, file, len(MAGIC))
-    except (struct.error, *DAMAGE):
-        whole = False
-    return Contents(list(scanner.channels.values()), whole)
+class McapScanner(Scanner):
+    magic = MAGIC
 
-
-class _Scanner:
     def __init__(self, file: Mapped) -> None:
-        self.channels: dict[int, Channel] = {}
+        super().__init__(file)
         self._schemas = {0: ["", "", ""]}
-        self._chunks = Chunks(file)
 
     def walk(self, chunk: int, data: Mapped, at: int) -> bool:
         """Return whether the end of the file's data was reached."""

@@ -11,9 +11,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from geofence_guard.errors import InputError
-from geofence_guard.formats.bags import mcap_writer, ros1, sqlite
-from geofence_guard.formats.bags.mcap import scan_mcap
+from geofence_guard.formats.bags import sqlite
+from geofence_guard.formats.bags.mcap import McapScanner
 from geofence_guard.formats.bags.message_types import UNREADABLE, ZSTD_MAGIC, Unpackers, full_name
+from geofence_guard.formats.bags.ros1 import Ros1Scanner
 from geofence_guard.formats.bags.storage import Channel, Contents, zstd
 from geofence_guard.formats.mapped import Progress, mapped, unwatched
 from geofence_guard.wiring.topic import Message
@@ -91,10 +92,9 @@ def open_bag(path: Path) -> Iterator[Bag]:
 def _scan(path: Path, open_files: ExitStack) -> Contents:
     file = open_files.enter_context(mapped(path))
     head = file[:16]
-    if head.startswith(mcap_writer.MAGIC):
-        return scan_mcap(file)
-    if head.startswith(ros1.MAGIC):
-        return ros1.scan_ros1(file)
+    for scanner in (McapScanner, Ros1Scanner):
+        if head.startswith(scanner.magic):
+            return scanner(file).scan()
     if head.startswith(sqlite.MAGIC):
         return sqlite.scan_sqlite(path, open_files)
     if head.startswith(ZSTD_MAGIC) and path.suffix == ".zstd":

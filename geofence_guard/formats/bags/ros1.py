@@ -2,7 +2,7 @@
 
 import struct
 
-from geofence_guard.formats.bags.storage import DAMAGE, WHOLE_FILE, Channel, Chunks, Contents
+from geofence_guard.formats.bags.storage import WHOLE_FILE, Channel, Scanner
 from geofence_guard.formats.mapped import Mapped
 
 MAGIC = b"#ROSBAG V2.0\n"
@@ -10,19 +10,8 @@ MESSAGE, CHUNK, CHUNK_INFO, CONNECTION = b"\x02", b"\x05", b"\x06", b"\x07"
 LENGTH = struct.Struct("<I")
 
 
-def scan_ros1(file: Mapped) -> Contents:
-    scanner = _Scanner(file)
-    try:
-        whole = scanner.walk(WHOLE_FILE, file, len(MAGIC))
-    except (struct.error, *DAMAGE):
-        whole = False
-    return Contents(list(scanner.channels.values()), whole)
-
-
-class _Scanner:
-    def __init__(self, file: Mapped) -> None:
-        self.channels: dict[bytes, Channel] = {}
-        self._chunks = Chunks(file)
+class Ros1Scanner(Scanner):
+    magic = MAGIC
 
     def walk(self, chunk: int, data: Mapped, at: int) -> bool:
         """Return whether the index, which is written last, was reached."""

@@ -5,6 +5,7 @@ walk the records ourselves, and leave it the messages inside them.
 """
 
 import bz2
+import struct
 import sys
 from array import array
 from collections.abc import Callable
@@ -22,7 +23,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["DAMAGE", "WHOLE_FILE", "Channel", "Chunks", "Contents", "zstd"]
+__all__ = ["WHOLE_FILE", "Channel", "Contents", "Scanner", "zstd"]
 
 MAX_CHUNK_BYTES = 2**30
 WHOLE_FILE = 0
@@ -32,7 +33,7 @@ DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     "lz4": lz4.frame.LZ4FrameDecompressor,
     "bz2": bz2.BZ2Decompressor,
 }
-DAMAGE = (zstd.ZstdError, RuntimeError, OSError, EOFError, LookupError, OverflowError)
+DAMAGE = (struct.error, zstd.ZstdError, RuntimeError, OSError, EOFError, LookupError, OverflowError)
 """What a decompressor or a record's fields raise on bytes that were never written."""
 
 
@@ -77,3 +78,24 @@ class Chunks:
             return self._file
         compression, start, end, size = self._packed[chunk]
         return bytes(DECOMPRESSORS[compression]().decompress(self._file[start:end], size))
+
+
+class Scanner:
+    """Finds the messages in a file that is a row of records, some of which are chunks of more."""
+
+    magic: bytes
+
+    def __init__(self, file: Mapped) -> None:
+        self.channels: dict[object, Channel] = {}
+        self._file, self._chunks = file, Chunks(file)
+
+    def scan(self) -> Contents:
+        try:
+            whole = self.walk(WHOLE_FILE, self._file, len(self.magic))
+        except DAMAGE:
+            whole = False
+        return Contents(list(self.channels.values()), whole)
+
+    def walk(self, chunk: int, data: Mapped, at: int) -> bool:
+        """Return whether the file's end was reached."""
+        raise NotImplementedError

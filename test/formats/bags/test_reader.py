@@ -96,7 +96,7 @@ def test_damage_gives_a_result_or_one_message(run, tmp_path, container):
         path.write_bytes(data)
         for command in ("replay", "audit"):
             result = run(command, path, "--json")
-            assert f"Error: {path}: " in result.output or json.loads(result.stdout)
+            assert f"Error: {path}: " in result.output or json.loads(result.stdout.splitlines()[-1])
 
 
 def test_a_folder_with_no_bag_says_so(tmp_path):
