@@ -59,10 +59,6 @@ class FenceFeed:
             return self.whole
         return self.whole.during(utc, utc + lookahead)
 
-    @property
-    def _fence(self) -> Fence | None:
-        return self.whole
-
     def _on_site(self, _now: float, site: Site) -> None:
         if site != self._told:
             self._told = site

@@ -70,7 +70,7 @@ class Region:
 
     @cached_property
     def _convex(self) -> bool:
-        return bool(self.area.covers(self.area.convex_hull))
+        return bool(self.area.convex_hull.equals(self.area))
 
     @cached_property
     def _few(self) -> list[list[float]] | None:
@@ -81,8 +81,9 @@ class Region:
         self.edges_near(east, north, 0.0)
         self.distance(east, north)
         if len(self.edges):
-            # GEOS builds its index at the second point that is within the area's bounds.
+            # GEOS builds its own on the first calls, which two threads must not make at once.
             shapely.intersects_xy(self.area, self.edges[:3, :2])
+            shapely.dwithin(self._outline, shapely.Point(self.edges[0, :2]), 1.0)
 
     def edges_near(self, east: float, north: float, radius: float) -> Floats:
         """At least every edge that comes within `radius` of a point. Do not write to the rows."""

@@ -12,7 +12,7 @@ from geofence_guard.formats.fences.times import parse_time
 from geofence_guard.world.fence import Fence
 from geofence_guard.world.placing import anchor
 from geofence_guard.world.schedule import ever_active
-from geofence_guard.world.site import Site
+from geofence_guard.world.site import Origin, Site
 from geofence_guard.world.zones import Circle, Datum, Height, Kind
 from test.formats.fences.samples import (
     FEN,
@@ -211,7 +211,7 @@ def test_an_invalid_exclusion_is_repaired_outward_with_a_warning(outline, inside
 def test_an_exclusion_with_no_width_along_a_meridian_is_still_there(tmp_path):
     line = {"type": "Polygon", "coordinates": [[[8.002, 47 + y] for y in (0.005, 0.001, 0.004, 0)]]}
     found = read(tmp_path, collection(feature(line)), OUT)
-    assert Fence(found, Site(anchor(found))).conflicts((-9, -200, 0), (9, -200, 0))
+    assert Fence(found, Site(Origin(47.002, 8.002))).conflicts((-9, 0, 0), (9, 0, 0))
 
 
 def test_a_scribble_with_millions_of_crossings_becomes_its_hull():
