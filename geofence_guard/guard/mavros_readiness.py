@@ -66,7 +66,8 @@ class ReadinessWatch:
         ]
         text = (
             f"waiting for MAVROS on {mavros.state.name}: start it, or launch with"
-            f" {' or '.join([*cures, 'fcu_url:=URL'])}; sim:=true flies the built-in vehicle instead"
+            f" {' or '.join([*cures, 'fcu_url:=URL'])};"
+            " sim:=true flies the built-in vehicle instead"
         )
         return Problem(Level.ERROR, "no_mavros", text)
 

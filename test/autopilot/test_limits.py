@@ -66,7 +66,7 @@ def test_a_failsafe_that_would_fly_straight_home_is_reported(values, straight):
     [
         ("ardupilot/copter_sitl_defaults.param", modes.COPTER),
         ("files/params/zilant_px4_1.16_vtol.params", modes.PX4),
-        ("files/params/bluerov2_navigator.params", modes.SUB),
+        ("ardupilot/logs/g_sub_leak.param", modes.SUB),
         ("files/params/cuav_porter.parm", modes.PLANE),
     ],
 )

@@ -6,6 +6,7 @@ import signal
 import socket
 import time
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import yaml
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
@@ -131,7 +132,12 @@ class Flight(ExitStack):
 
     def stream(self, topic=None, value=None):
         """Publish twenty times a second from now on. With no arguments, stop."""
-        self._streaming = topic and (topic, value)
+        self._streaming = topic and partial(self.ros.publish, topic, value)
+
+    def stream_message(self, name, message):
+        """As `stream`, for a ROS message on a topic in the guard's namespace."""
+        publisher = self.ros.node.create_publisher(type(message), name, 10)
+        self._streaming = partial(publisher.publish, message)
 
     def push(self, east=0.0, north=0.0, up=0.0):
         """Stream a velocity to the guard."""
@@ -224,7 +230,7 @@ class Flight(ExitStack):
         for name, program in self.programs.items():
             assert program.running, f"{name} ended: {program.log.read_text()[-2000:]}"
         if self._streaming:
-            self.ros.publish(*self._streaming)
+            self._streaming()
 
     def _on_order(self, _now, order):
         if order.action and order[:2] != self._order:

@@ -11,9 +11,12 @@ from geofence_guard.wiring.fence_topics import AUTOPILOT_FENCE
 from geofence_guard.world.actions import Action
 from geofence_guard.world.reports import LeakReport
 from geofence_guard.world.state import Link
+from test.system.ground_station import HOME
 from test.system.sites import box
 
-POSITION_TARGET_LOCAL_NED = 85
+TARGET = 85
+"""POSITION_TARGET_LOCAL_NED, in which the autopilot echoes the setpoint that it follows."""
+REBOOT = 246
 FIELD = [box(-300, -300, 300, 300)]
 
 
@@ -34,8 +37,8 @@ def test_full_stick_stops_inside_a_fence_a_kilometre_north_of_home(fly):
 def test_the_autopilot_gets_a_stop_within_half_a_second_of_the_monitor_dying(fly):
     flight = fly("copter", FIELD, at=(-200, 0, 20))
     targets = []
-    flight.gcs.stream(POSITION_TARGET_LOCAL_NED, 50)
-    flight.gcs.watch = lambda t, each: each.get_msgId() == 85 and targets.append((t, each.vy))
+    flight.gcs.stream(TARGET, 50)
+    flight.gcs.watch = lambda t, each: each.id == TARGET and targets.append((t, each.vy))
     flight.push(east=10)
     flight.until(lambda: flight.truth.speed > 9.8, 30, "10 m/s")
 
@@ -78,9 +81,9 @@ def test_a_refused_mode_is_noticed_and_the_next_safest_is_taken(fly):
     flight.until(lambda: flight.gcs.mode == "LAND", 15, "LAND")
     flight.wait(1)
 
-    ((ordered, action, _),) = flight.actions
+    ((ordered, *order),) = flight.actions
     print(f"landing {flight.gcs.modes[-1][0] - ordered:.2f} s after the order to hold")
-    assert action == "hold"
+    assert order == ["hold", "gcs_loss"]
     assert "Guard: BRAKE refused, trying LOITER" in flight.gcs.texts
     assert "Guard: LOITER refused, trying LAND" in flight.gcs.texts
     assert flight.states[-1].obeying is Action.HOLD
@@ -106,9 +109,36 @@ def test_a_mavros_restart_in_flight_is_a_fault_and_the_fence_holds_after_it(fly)
     assert flight.readiness[-1].ready
 
 
+def test_a_bridge_restart_in_flight_picks_up_without_an_action(fly):
+    flight = fly("copter", [box(-200, -200, 200, 500)], at=(0, 400, 20))
+    flight.wait(1)
+    flight.signal("mavros_bridge")
+    flight.until(lambda: flight.said("autopilot_connected")[1:], 30, "the new bridge")
+    flight.push(north=3)
+    flight.until(lambda: flight.truth.north > 410, 15, "the setpoints to be followed")
+    assert not flight.actions
+
+
+def test_raw_setpoints_fly_as_they_would_through_mavros(fly):
+    from mavros_msgs.msg import GlobalPositionTarget, PositionTarget
+
+    flight = fly("copter", FIELD, at=(0, 0, 20), autopilot={"WP_YAW_BEHAVIOR": 0})
+    lat, lon = HOME.to_globe(15.0, 0.0)
+    there = GlobalPositionTarget(
+        coordinate_frame=5, type_mask=0b110111111000, latitude=lat, longitude=lon, altitude=609.0
+    )
+    flight.stream_message("setpoint_raw/global", there)
+    flight.until(lambda: flight.near((15, 0, 25), 0.5), 30, "609 m above sea level")
+
+    leftward = PositionTarget(coordinate_frame=8, type_mask=0b010111000111)
+    leftward.velocity.y = 3.0
+    flight.stream_message("setpoint_raw/local", leftward)
+    flight.until(lambda: flight.near((0, 0, 25), 1.5), 15, "west, with the nose to the north")
+
+
 def test_streams_are_asked_for_again_after_a_reboot(fly):
     flight = fly("copter", FIELD)
-    flight.gcs.mav.command_long_send(1, 1, 246, 0, 1, *[0] * 6)
+    flight.gcs.mav.command_long_send(1, 1, REBOOT, 0, 1, *[0] * 6)
     flight.until(lambda: not flight.states[-1].position_ok, 10, "the reboot")
     flight.until(lambda: flight.states[-1].position_ok, 90, "a position")
     odom = flight.ros.collect(topics.ODOM)
