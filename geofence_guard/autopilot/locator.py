@@ -16,6 +16,8 @@ from geofence_guard.world.state import Motion
 from geofence_guard.world.vectors import ZERO, Vec, add, subtract
 
 TIMEOUT = 1.0
+FIX_TIMEOUT = 3.0
+"""For fixes that stop coming. One that says "no fix" counts at once."""
 PAIRING = 0.3
 """Seconds by which a fix and a local position may differ, and still be compared."""
 SMOOTHING = 0.2
@@ -25,17 +27,16 @@ LEAP = 2.0
 NEAR_ORIGIN = 50.0
 """Metres within which the offset is too small to wait for."""
 OFFSET_PATIENCE = 1.5
-ORIGIN_PATIENCE = 3.0
-"""Seconds to wait for the autopilot to name its origin."""
 
 
 class Locator:
-    def __init__(self, datums: Datums) -> None:
+    def __init__(self, datums: Datums, origin_patience: float) -> None:
+        """After `origin_patience` seconds of fixes with no origin named, one is worked out."""
         self.offset: Vec = ZERO
         """The site position less the local position."""
         self.local: Motion | None = None
         """The latest local odometry, under MAVROS's stamp."""
-        self._datums = datums
+        self._datums, self._origin_patience = datums, origin_patience
         self._stamps = Stamps()
         self._local_at = self._fix_at = -math.inf
         self._placeable_since = self._first_local_at = math.inf
@@ -46,12 +47,12 @@ class Locator:
 
     def position_ok(self, now: float, aided: bool) -> bool:
         """Odometry runs on for many seconds after the GPS that fed it is lost."""
-        gps_lost = self._relies_on_gps and now - self._fix_at > TIMEOUT
+        gps_lost = self._relies_on_gps and now - self._fix_at > FIX_TIMEOUT
         return now - self._local_at < TIMEOUT and (aided or not gps_lost)
 
     def forget_gps(self, now: float) -> None:
         """While disarmed: the vehicle may be carried indoors."""
-        self._relies_on_gps = now - self._fix_at <= TIMEOUT
+        self._relies_on_gps = now - self._fix_at <= FIX_TIMEOUT
 
     def on_local(self, now: float, local: Motion) -> Motion | None:
         """None at a start far from the origin, until the offset is known or plainly will not be."""
@@ -84,7 +85,7 @@ class Locator:
             return
         local = add(self.local.position, self.local.velocity, apart)
         self._placeable_since = min(self._placeable_since, now)
-        if self._datums.origin is None and now - self._placeable_since >= ORIGIN_PATIENCE:
+        if self._datums.origin is None and now - self._placeable_since >= self._origin_patience:
             self._datums.infer_origin(point, local)
         if self._datums.origin is not None:
             self._take(subtract(self._datums.to_site(point), local))

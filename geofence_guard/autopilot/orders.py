@@ -122,7 +122,7 @@ class Orders:
         if now < self._trusted_from:
             return None
         if self._waiting and now >= self._due:
-            self._begin(now, table, state)
+            self._begin(table, state)
         if self._choices and self._choices[0].name != state.mode:
             if now < self._due:
                 return None
@@ -136,14 +136,12 @@ class Orders:
         self._attempts, self._due, self._refused = self._attempts + 1, now + RETRY_PERIOD, False
         return request
 
-    def _begin(self, now: float, table: ModeTable, state: VehicleState) -> None:
+    def _begin(self, table: ModeTable, state: VehicleState) -> None:
         action, self._attempts = self.order.action, 0
         if action is not None:
             if action is Action.HOLD and state.obeying is not Action.HOLD:
                 self._interrupted = state.mode
             self._waiting, self._choices = False, choices(table, self.order, state)
-            if not self._choices:
-                self._fail(now, f"cannot {action.value}: no mode for it can be used now")
         elif self.order.resume and state.obeying is Action.HOLD:
             self._waiting = False
             mode = table.find(self._interrupted)
@@ -163,9 +161,7 @@ class Orders:
         elif self.order.action is None:
             self._announce(now, "action_failed", f"{failed}, still holding", Level.WARN)
         else:
-            self._fail(now, f"{failed}, cannot {self.order.action.value}")
-
-    def _fail(self, now: float, text: str) -> None:
-        if not self.failure:
-            self._announce(now, "action_failed", text, Level.ERROR)
-        self.failure, self._waiting, self._due = text, True, now + START_OVER_AFTER
+            text = f"{failed}, cannot {self.order.action.value}"
+            if not self.failure:
+                self._announce(now, "action_failed", text, Level.ERROR)
+            self.failure, self._waiting, self._due = text, True, now + START_OVER_AFTER

@@ -18,18 +18,19 @@ PATIENCE = 6.0
 
 
 def wanted_rates(position_rate: float) -> dict[int, float]:
+    """By message id, the most urgent first."""
     return {
         frames.LOCAL_POSITION_NED: position_rate,
         frames.ATTITUDE: position_rate,
         frames.GLOBAL_POSITION_INT: min(position_rate, 10.0),
+        frames.GPS_RAW_INT: 4.0,
+        frames.GPS_GLOBAL_ORIGIN: 1.0,
+        frames.HOME_POSITION: 1.0,
         frames.EXTENDED_SYS_STATE: 4.0,
         frames.HEARTBEAT: 4.0,
         frames.SYS_STATUS: 4.0,
-        frames.GPS_RAW_INT: 4.0,
         frames.RC_CHANNELS: 4.0,
         frames.BATTERY_STATUS: 1.0,
-        frames.GPS_GLOBAL_ORIGIN: 1.0,
-        frames.HOME_POSITION: 1.0,
     }
 
 

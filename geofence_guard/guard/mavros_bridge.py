@@ -43,6 +43,7 @@ def _ignore(_now: float, _response: Message | None) -> None:
 class MavrosBridge(MavrosListener):
     outputs = (*MavrosListener.outputs, READINESS)
     reports_absence = True
+    origin_patience = 10.0
 
     def __init__(self, driver: Driver, parameters: Parameters) -> None:
         super().__init__(driver, parameters)

@@ -42,6 +42,8 @@ class MavrosListener(Component):
     period = 0.025
     reports_absence: ClassVar[bool] = False
     """Whether to report a vehicle that was never heard. A bag may simply lack its state."""
+    origin_patience: ClassVar[float] = 1.0
+    """A bag that has the latched origin at all has it early."""
     outputs: ClassVar[tuple[Topic[Any], ...]] = (
         *(topics.ODOM, topics.BATTERY, topics.VEHICLE, topics.HEARTBEAT, topics.SITE),
         *(topics.LIMITS, topics.MISSION, topics.CMD_OTHER, AUTOPILOT_FENCE),
@@ -52,7 +54,7 @@ class MavrosListener(Component):
         self.mavros = mavros = MavrosTopics(parameters[BridgeSettings])
         self.status = status = Status(parameters[VehicleSettings].vehicle)
         self.datums = Datums()
-        self.locator = Locator(self.datums)
+        self.locator = Locator(self.datums, self.origin_patience)
         self.site = Site()
         self.state = status.state(-math.inf, False, ZERO, {})
         self._state_due = -math.inf

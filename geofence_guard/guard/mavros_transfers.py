@@ -15,6 +15,8 @@ from geofence_guard.guard.mavros_setup import WANTED, AutopilotSetup
 from geofence_guard.wiring.topic import Message
 
 RETRY_PERIOD = 2.0
+HEAD_START = 1.0
+"""Seconds for the stream requests to go through, before parameters fill the link."""
 FEWEST_PARAMETERS = 100
 """Every autopilot has more, so fewer means that MAVROS has not yet asked for them."""
 SLOW_LISTS = ("mission", "rallypoint")
@@ -42,7 +44,7 @@ class Transfers:
     def restart(self, now: float) -> None:
         """On connecting. Whatever was under way has died with the link."""
         self._running = None
-        self._due = dict.fromkeys(("geofence", "param", *SLOW_LISTS), now)
+        self._due = dict.fromkeys(("geofence", "param", *SLOW_LISTS), now + HEAD_START)
 
     def hasten(self, now: float) -> None:
         """A mission may be about to start."""

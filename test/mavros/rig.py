@@ -172,4 +172,4 @@ class Rig(Bus):
 
 def connected(peer=None, **chosen):
     """A rig whose start-up is over."""
-    return Rig(peer, **chosen).run(1.5)
+    return Rig(peer, **chosen).run(2)

@@ -47,6 +47,15 @@ def test_one_wild_fix_does_not_move_the_position():
     assert max(each.position[0] for each in rig.run(1).heard[topics.ODOM]) < 10.01
 
 
+def test_odometry_that_is_not_a_number_is_passed_on_as_such_and_spoils_nothing_later():
+    rig = flying((10, 0, 20))
+    rig.deliver("local_position/odom", pose={"pose": {"position": xyz([math.nan] * 3)}})
+    rig.deliver("global_position/global", status={"status": 0}, **geo(10, 0, 20))
+    rig.advance(rig.now)
+    assert not rig.last(topics.ODOM).valid
+    assert rig.run(0.2).last(topics.ODOM).position == pytest.approx((10, 0, 20), abs=0.01)
+
+
 def test_moving_home_moves_neither_the_origin_nor_the_vehicle():
     rig = flying((10, 0, 20))
     rig.peer.home = (50, 30, 6)
@@ -103,7 +112,7 @@ def test_latitude_0_longitude_0_is_no_position():
 
 
 def test_an_origin_that_is_never_named_is_worked_out():
-    rig = flying((100, 0, 20), names_origin=False).run(4)
+    rig = flying((100, 0, 20), names_origin=False).run(10)
     origin, motion = rig.last(topics.SITE).origin, rig.last(topics.ODOM)
     assert origin.to_globe(*motion.position[:2]) == pytest.approx(ORIGIN.to_globe(100, 0), abs=1e-7)
 

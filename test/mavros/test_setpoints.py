@@ -100,7 +100,7 @@ def test_a_form_that_cannot_be_checked_is_named_and_not_guessed_at(read, topic, 
 def test_a_height_above_sea_level_is_refused_while_sea_level_is_unknown():
     peer = Peer()
     peer.names_origin = False
-    rig = connected(peer).run(4)
+    rig = connected(peer).run(10)
     rig.publish(forms.RAW_GLOBAL, message(forms.RAW_GLOBAL.codec.message_type, **globally(5, 600)))
     assert "sea level" in rig.run(0.1).last(topics.CMD_OTHER).unchecked
 

@@ -10,6 +10,7 @@ from geofence_guard.formats.fences import parse_fence
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.fence_topics import AUTOPILOT_FENCE, FENCE
 from geofence_guard.world.events import Event, Level
+from geofence_guard.world.reports import FenceReport
 from geofence_guard.world.vehicle import VehicleSettings
 from test.mavros.peer import ORIGIN, Peer, item, square
 from test.mavros.rig import Rig, connected
@@ -21,7 +22,7 @@ OURS = parse_fence({"zones": [{"name": "field", "kind": "inclusion", "polygon": 
 def fenced(peer=None, **chosen):
     rig = Rig(peer, **chosen)
     rig.publish(FENCE, OURS)
-    return rig.run(1.5)
+    return rig.run(2)
 
 
 def width(zones):
@@ -104,6 +105,19 @@ def test_an_upload_that_cannot_be_made_says_why():
     assert "did not take" in rig.ask("replace_fence")[1]
     rig.peer.silent = True
     assert "not connected" in rig.run(1).ask("replace_fence")[1]
+
+
+def test_a_fence_that_cannot_be_put_on_the_globe_is_not_uploaded():
+    peer = Peer()
+    peer.names_origin = peer.gps = False
+    assert not fenced(peer).ask("replace_fence")[0]
+    assert not peer.lists["geofence"]
+
+
+def test_a_fence_that_the_checker_cannot_place_is_not_ready():
+    rig = fenced()
+    rig.run(1, lambda: rig.publish(topics.FENCE_STATUS, FenceReport("unknown")))
+    assert "cannot be checked" in rig.problems["fence_broken"]
 
 
 def test_a_sound_set_up_is_ready_and_says_nothing_to_the_pilot():
