@@ -58,7 +58,7 @@ def step(points: int, *, searching: bool) -> float:
     bench = Bench(bus, clearance=2, sensor_timeout=30, points_field_of_view=360)
     trunks = [(9, 0, 0), *(t for t in chance.uniform(-1, 1, (60, 3)) * (30, 30, 0) if t @ t > 60)]
     memory = bench.planner._ranges.senses.memory
-    while len(memory.points) < points:
+    while len(memory) < points:
         hits = np.array(trunks) + chance.uniform(-1, 1, (len(trunks), 3)) * (1, 1, 1.9)
         bench.send(POINTS, Cloud(0.0, hits))
     bench.put(velocity=(3.0, 0.0, 0.0))

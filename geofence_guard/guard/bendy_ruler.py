@@ -124,8 +124,10 @@ class BendyRuler(Component):
             return "the position is not known"
         if silent := self._ranges.report.silent:
             return f"there are no readings on {', '.join(silent)}"
-        if not state.armed or state.control is not Control.SETPOINTS:
-            return f"the vehicle is {f'in {state.mode}' if state.armed else 'disarmed'} and takes no setpoints"
+        if not state.armed:
+            return "the vehicle is disarmed"
+        if state.control is not Control.SETPOINTS:
+            return f"the vehicle takes no setpoints in {state.mode}"
         return self._fence.problem if zones and zones.zones else ""
 
     def _on_plan(self, navigator: Navigator, now: float, plan: Plan) -> None:
@@ -146,7 +148,9 @@ class BendyRuler(Component):
 
     def _on_vehicle(self, now: float, state: VehicleState) -> None:
         before, self._state = self._state, state
-        if before.control is Control.SETPOINTS and state.control is not Control.SETPOINTS:
+        left = before.control is Control.SETPOINTS and state.control is not Control.SETPOINTS
+        # During an action the mode may still be on its way, and the supervisor judges takeovers.
+        if left and not self._order.action:
             self._drop(now, f"the mode changed to {state.mode}")
         elif before.armed and not state.armed:
             self._drop(now, "the vehicle disarmed")
@@ -175,7 +179,10 @@ class BendyRuler(Component):
 
     def _on_waypoints(self, now: float, waypoints: tuple[Vec, ...]) -> None:
         try:
-            self._take(now, waypoints) if waypoints else self._cancel(now)
+            if waypoints:
+                self._take(now, waypoints)
+            else:
+                self._cancel(now)
         except InputError as error:
             self.announce(now, "goal_refused", str(error), Level.WARN)
 

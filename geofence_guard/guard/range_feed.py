@@ -32,7 +32,7 @@ class RangeFeed:
         self._limits, self.senses.settings = limits, limits.settings
 
     def forget(self, now: float) -> str:
-        count = len(self.senses.memory.points)
+        count = len(self.senses.memory)
         self.senses.reset()
         self._unsent = True
         self._send(now)
@@ -53,7 +53,7 @@ class RangeFeed:
             self.report, self._reported = report, now
             self._driver.publish(SENSOR_STATUS, report)
         memory, motions = self.senses.memory, self.senses.motions
-        if self._unsent and motions and (self._shown or len(memory.points)):
+        if self._unsent and motions and (self._shown or len(memory)):
             near = memory.surroundings(motions[-1].position, self._limits.vertical_clearance)
             self._driver.publish(OBSTACLES, near)
             self._unsent, self._shown = False, bool(len(near))

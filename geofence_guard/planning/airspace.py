@@ -9,6 +9,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from geofence_guard.planning.limits import Limits
+from geofence_guard.planning.memory import Obstacles
 from geofence_guard.planning.route import Point, Roadmap, grow
 from geofence_guard.world.fence import Fence
 from geofence_guard.world.region import Region
@@ -72,7 +73,7 @@ class Airspace:
     """What lies about the leg from `start` to `goal`."""
 
     fence: Fence | None
-    points: Floats
+    sensed: Obstacles
     limits: Limits
     fence_clearance: float
     start: Vec
@@ -84,8 +85,8 @@ class Airspace:
 
     def obstacles(self, low: float, high: float) -> Floats:
         """The (east, north) of each point that is in the way between two heights."""
-        band, up = self.limits.vertical_clearance, self.points[:, 2]
-        return self.points[(up > low - band) & (up < high + band), :2]
+        band = self.limits.vertical_clearance
+        return self.sensed.between(low - band, high + band)
 
     def clear_of_fence(self, low: float, high: float, at: Vec | None = None) -> BaseGeometry:
         return _shrunk(*self._permitted(low, high, at), self._window(), self.fence_clearance)

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from geofence_guard.planning.limits import Handling, Limits
-from geofence_guard.world.site import Floats
+from geofence_guard.planning.memory import Obstacles
 from geofence_guard.world.vectors import ZERO, Vec, add, subtract
 
 HAIRPIN = math.radians(100)
@@ -74,27 +74,28 @@ class Course:
             n += 1
         return self.points[n][2] if n > self._segment(along) else self.at(along)[2]
 
-    def remaining(self) -> list[Vec]:
+    def _remaining(self) -> list[Vec]:
         return [self.at(self.progress), *self.points[self._segment(self.progress) + 1 :]]
 
-    def passes(self, points: Floats, across: float, up: float) -> bool:
+    def passes(self, sensed: Obstacles, across: float, up: float) -> bool:
         """Whether what is left of the course stays clear of every point, sideways or in height."""
-        line = np.array(self.remaining())
-        if len(line) < 2 or not len(points):
+        line, points = np.array(self._remaining()), sensed.points
+        if not len(points):
             return True
-        starts, legs = line[:-1, 0] + 1j * line[:-1, 1], np.diff(line, axis=0)
+        starts, ends = line[:-1], line[1:]
+        within = np.maximum(starts, ends) >= points.min(axis=0) - across
+        within &= np.minimum(starts, ends) <= points.max(axis=0) + across
+        nearby = within[:, 0] & within[:, 1]
+        starts, legs = starts[nearby], (ends - starts)[nearby]
         spans = legs[:, 0] + 1j * legs[:, 1] + 1e-9
-        offsets = (points[:, 0] + 1j * points[:, 1])[:, None] - starts
+        offsets = points[:, :1] + 1j * points[:, 1:2] - (starts[:, 0] + 1j * starts[:, 1])
         share = np.clip((offsets / spans).real, 0, 1)
-        near = np.abs(offsets - share * spans) < across
+        point, leg = np.nonzero(np.abs(offsets - share * spans) < across)
         # Beside a steep leg, any of its heights may be the one that matters.
-        leeway = np.minimum(across / np.abs(spans), 1.0)
-        ends = [
-            line[:-1, 2] + np.clip(share + side * leeway, 0, 1) * legs[:, 2] for side in (-1, 1)
-        ]
-        heights = points[:, 2:]
-        level = (heights > np.minimum(*ends) - up) & (heights < np.maximum(*ends) + up)
-        return not (near & level).any()
+        shares = share[point, leg] + np.array([[-across], [across]]) / np.abs(spans[leg])
+        heights = starts[leg, 2] + np.clip(shares, 0, 1) * legs[leg, 2]
+        low, high = heights.min(axis=0) - up, heights.max(axis=0) + up
+        return not ((points[point, 2] > low) & (sensed.bottoms[point] < high)).any()
 
     def _segment(self, along: float) -> int:
         return max(min(bisect_right(self._along, along), len(self._along) - 1) - 1, 0)

@@ -86,7 +86,7 @@ class Navigator:
         self._searching, self._stale, self._reviewed = True, False, now
         waypoints, horizon = tuple(self._waypoints[first:]), 6 * self.steering.handling.lookahead
         return Search(
-            fence, memory.points, limits, motion.position, waypoints, horizon, bias, self.vetted
+            fence, memory.obstacles, limits, motion.position, waypoints, horizon, bias, self.vetted
         )
 
     def accept(self, now: float, plan: Plan, position: Vec) -> None:

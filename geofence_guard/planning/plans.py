@@ -8,8 +8,8 @@ from typing import NamedTuple
 from geofence_guard.planning.airspace import Airspace
 from geofence_guard.planning.legs import Leg, is_open, plan_leg
 from geofence_guard.planning.limits import Limits
+from geofence_guard.planning.memory import Obstacles
 from geofence_guard.world.fence import Fence
-from geofence_guard.world.site import Floats
 from geofence_guard.world.vectors import Vec
 
 BY_FENCE = "the fence leaves no way to it with the clearance"
@@ -35,7 +35,7 @@ class Plan(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Search:
     fence: Fence | None
-    points: Floats
+    sensed: Obstacles
     limits: Limits
     start: Vec
     waypoints: tuple[Vec, ...]
@@ -65,12 +65,12 @@ class Search:
     def _leg(self, start: Vec, goal: Vec, *, first: bool) -> tuple[Leg, str]:
         limits, radius = self.limits, self.limits.settings.goal_radius
         clearance = limits.margin if self.vetted else limits.clearance
-        space = Airspace(self.fence, self.points, limits, clearance, start, goal)
+        space = Airspace(self.fence, self.sensed, limits, clearance, start, goal)
         if self.vetted and is_open(space, goal):
             return Leg([start, goal]), ""
         leg = plan_leg(space, self.bias if first else 0j)
         shortfall = math.dist(leg.points[-1], goal)
         if shortfall <= radius:
             return leg, ""
-        bare = plan_leg(replace(space, points=self.points[:0])) if len(self.points) else leg
+        bare = plan_leg(replace(space, sensed=Obstacles())) if len(self.sensed.points) else leg
         return leg, BY_FENCE if math.dist(bare.points[-1], goal) > radius else BY_OBSTACLES

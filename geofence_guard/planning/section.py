@@ -29,12 +29,12 @@ def route_over(space: Airspace, goal: Vec) -> list[Vec] | None:
     free = shapely.box(-SPARE, low - SPARE, abs(span) + SPARE, top + SPARE)
     free = free.difference(_zones(space, goal, low - SPARE, top + SPARE))
 
-    offsets = (space.points[:, 0] + 1j * space.points[:, 1] - origin) / forward
-    points = np.column_stack([offsets.real, space.points[:, 2]])
-    points = points[np.abs(offsets.imag) < limits.clearance]
-    overhead = points[:, 1] > high + limits.clearance
-    free = free.difference(blob(points[overhead], limits.clearance))
-    free = free.difference(grow(_posts(points[~overhead], low), limits.clearance))
+    east, north, up = space.sensed.points.T
+    offsets = (east + 1j * north - origin) / forward
+    points, near = np.column_stack([offsets.real, up]), np.abs(offsets.imag) < limits.clearance
+    overhead = space.sensed.bottoms > high + limits.clearance
+    free = free.difference(blob(points[near & overhead], limits.clearance))
+    free = free.difference(grow(_posts(points[near & ~overhead], low), limits.clearance))
 
     roadmap, here = Roadmap(free), (0.0, start[2])
     entry = roadmap.nearest(here)

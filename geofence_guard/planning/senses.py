@@ -63,9 +63,6 @@ class Senses:
         if sweep is None:
             self._views.setdefault(sensor, _View(now, np.zeros(SECTORS), 0.0))
             return
-        if sweep.level:
-            # What a leaning beam strikes above or below may well reach the vehicle's own height.
-            sweep = sweep._replace(hits=sweep.hits * (1, 1, 0) + sweep.origin * (0, 0, 1))
         self.memory.capacity = self.settings.obstacle_capacity
         self.memory.take(now, sweep)
         yaw = yaw_of(self.motions[-1].attitude)

@@ -125,7 +125,8 @@ class Steering:
     ) -> tuple[complex, float]:
         """The same probes, fanned up and down in the upright plane through the aim."""
         forward, clearance = across / abs(across), self.limits.clearance
-        east, north, up = (self._senses.memory.points - position).T
+        obstacles = self._senses.memory.obstacles
+        east, north, up = (np.vstack([obstacles.at(position[2]), obstacles.points]) - position).T
         offsets = (east + 1j * north) / forward
         section = (offsets.real + 1j * up)[np.abs(offsets.imag) < clearance]
         hazards = Hazards(section, np.full(len(section), clearance))
@@ -157,10 +158,11 @@ class Steering:
         limits, here = self.limits, complex(*position[:2])
         walls = self._fence_near(position, fence) - here
         radii = np.full(len(walls), fence_clearance)
-        if len(points := self._senses.memory.points):
-            things = points[:, 0] + 1j * points[:, 1] - here
-            level = np.abs(points[:, 2] - position[2]) < limits.vertical_clearance
-            things = things[level & (np.abs(things) < self._radius)]
+        if len(memory := self._senses.memory):
+            up, band = position[2], limits.vertical_clearance
+            east, north = memory.obstacles.between(up - band, up + band).T
+            things = east + 1j * north - here
+            things = things[np.abs(things) < self._radius]
             walls = np.concatenate([walls, things])
             radii = np.concatenate([radii, np.full(len(things), limits.clearance)])
         return Hazards(walls, radii)

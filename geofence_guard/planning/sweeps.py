@@ -90,7 +90,7 @@ def _bearing(axis: Floats) -> Floats:
 
 
 def _interpret(ranges: Readings, low: float, high: float) -> tuple[Floats, Floats, Mask]:
-    """REP 117: the distance of each hit or NaN, how far each beam was free, and which beams work."""
+    """REP 117: the distance of each hit or NaN, how far each beam was free, and which work."""
     measured = (ranges >= low) & (ranges <= high)
     too_close = ranges == -np.inf
     hits = np.where(measured, ranges, np.where(too_close, low, np.nan))

@@ -98,8 +98,9 @@ def fresh(number, seed=0):
 
 
 def _solvable(family, seed):
-    for attempt in count():
-        chance = random.Random(f"{family} {seed} {attempt}")
+    attempts = count()
+    while True:
+        chance = random.Random(f"{family} {seed} {next(attempts)}")
         parts = {"goal": (160, chance.uniform(-10, 10)), "field": shapely.box(-30, -90, 190, 90)}
         parts |= FAMILIES[family](chance)
         turn = np.exp(1j * chance.uniform(0, math.tau))

@@ -138,8 +138,8 @@ def test_a_full_memory_drops_what_is_far_and_never_what_is_near():
     old, new = np.array([[3.0, 0, 0]]), np.array([[0, -2.0, 1]])
     for hits in old, *chance.uniform(10, 90, (5, 1000, 3)), new:
         see(hits)
-    assert len(memory.points) == 500
-    assert {tuple(old[0]), tuple(new[0])} <= set(map(tuple, memory.points))
+    assert len(memory) == 500
+    assert {tuple(old[0]), tuple(new[0])} <= set(map(tuple, memory.obstacles.points))
 
 
 def test_a_camera_s_optical_frame_is_given_by_its_mounting():
@@ -222,3 +222,13 @@ def test_it_turns_a_camera_to_the_way_before_it_goes():
     bench.send(POINTS, cloud(), 2)
     assert bench.command.velocity[1] > 4
     assert abs(bench.command.yaw_rate) < 0.1
+
+
+def test_what_a_level_sensor_saw_is_in_the_way_lower_down_but_not_higher_up():
+    bench = Bench()
+    bench.send(SCAN, scan({0: 10}))
+    blinkered = scan(dict.fromkeys(range(-5, 6), math.nan))
+    for up, nearest in (12, 12), (30, 20):
+        bench.put((0, 0, up))
+        bench.send(SCAN, blinkered, 6)
+        assert only(bench) == pytest.approx((10, 0, nearest))
