@@ -174,7 +174,8 @@ def _thinned(areas: NDArray[np.object_]) -> list[BaseGeometry]:
     for tolerance in (0.2, 1, 4, 16, 64):
         thinned = shapely.simplify(areas, tolerance, preserve_topology=False)
         # A zone too small or too thin to survive still has to show.
-        thinned = np.where(shapely.is_empty(thinned), shapely.oriented_envelope(areas), thinned)
+        lost = shapely.is_empty(thinned)
+        thinned[lost] = shapely.simplify(shapely.convex_hull(areas[lost]), tolerance)
         if shapely.get_num_coordinates(thinned).sum() <= MOST_VERTICES:
             break
     return list(thinned)

@@ -113,6 +113,7 @@ def test_a_huge_flight_makes_a_small_page_that_keeps_its_one_bad_moment():
     assert len(page.html) < 1_200_000
     assert len(page.points("track breach"))
     assert np.ptp(page.points("line series0")[:, 1]) > 90
+    assert len(page.points("area exclusion")) > 3 * 1999
     assert "the one" in page.text
     assert "1001 more shapes" in page.text
 
