@@ -26,7 +26,7 @@ LOW, HIGH = (-100.0, -100.0, 0.0), (100.0, 100.0, 60.0)
 STEP = 0.04
 
 
-def peer():
+def peer(backend):
     """cbfpy's own point robot in a box, compiled, with the settings that it recommends."""
     os.environ.update(
         XLA_FLAGS="--xla_cpu_multi_thread_eigen=false",
@@ -48,21 +48,21 @@ def peer():
         def h_2(self, z):
             return jnp.concatenate([jnp.array(HIGH) - 2 - z[:3], z[:3] - jnp.array(LOW) - 2])
 
-    safety_filter = jax.jit(CBF.from_config(Box(n=6, m=3)).safety_filter)
+    safety_filter = jax.jit(CBF.from_config(Box(n=6, m=3, backend=backend)).safety_filter)
     safety_filter(np.zeros(6), np.zeros(3))
     return lambda state, push: np.asarray(safety_filter(state, push))
 
 
-def flight(monitor, start, pilot, count):
+def flight(monitor, start, pilot, count, clock):
     """Yields each sample, command and the microseconds that the monitor took, flying as it says."""
     craft = Craft(Build(start=start))
     for now in (np.arange(count) * STEP).tolist():
         motion = Motion(now, craft.position, craft.velocity, craft.body.attitude)
         command = Setpoint(pilot(now, complex(*craft.position[:2])), yaw_rate=0.0)
-        began = time.perf_counter()
+        began = clock()
         monitor.tracker.observe(now, motion)
         safe = monitor.command(now, command, Commander.STACK)
-        yield motion, command, (time.perf_counter() - began) * 1e6, safe is not command
+        yield motion, command, (clock() - began) * 1e6, safe is not command
         craft.command(safe)
         craft.step()
         craft.step()
@@ -77,7 +77,7 @@ def press(now, _place):
 
 
 def outward(now, place):
-    way = cmath.rect(10, cmath.phase(place) + 1.3 * math.sin(now / 9))
+    way = cmath.rect(10, cmath.phase(place) + math.sin(now / 9))
     return way.real, way.imag, 0.0
 
 
@@ -89,33 +89,40 @@ def large_fence(jaggedness, radius, edges=100_000):
     return Fence(ZoneSet((Zone("field", Kind.INCLUSION, polygon),)))
 
 
+def peer_time(cbf, motions, commands):
+    """By the wall clock, since JAX works on a thread of its own."""
+    times = []
+    for motion, command in zip(motions, commands, strict=True):
+        state = np.array(motion.position + motion.velocity)
+        push = 2 * np.subtract(command.velocity, motion.velocity)
+        began = time.perf_counter()
+        cbf(state, push)
+        times.append((time.perf_counter() - began) * 1e6)
+    return np.median(times)
+
+
 @click.command()
 @click.option("--decisions", default=5000)
 def main(decisions):
-    cbf = peer()
-    print(f"{'in a box':30}{'changed':>8}{'ours, µs':>10}{'cbfpy, µs':>11}{'ratio':>7}")
-    for name, start, pilot in (("free", (0, -50, 30), wander), ("pressed", (90, 0, 30), press)):
-        monitor = Monitor(parameters({"box_min": LOW, "box_max": HIGH}))
-        motions, commands, ours, changed = zip(*flight(monitor, start, pilot, decisions), strict=True)
-        theirs = []
-        for motion, command in zip(motions, commands, strict=True):
-            state = np.array(motion.position + motion.velocity)
-            push = 2 * np.subtract(command.velocity, motion.velocity)
-            began = time.perf_counter()
-            cbf(state, push)
-            theirs.append((time.perf_counter() - began) * 1e6)
-        mine, other = np.median(ours), np.median(theirs)
-        print(f"{name:30}{np.mean(changed):8.0%}{mine:10.1f}{other:11.1f}{mine / other:7.2f}")
+    print(f"{'in a box, median':30}{'changed':>8}{'ours, µs':>10}{'cbfpy, µs':>11}{'ratio':>7}")
+    for backend in ("qpax", "elastiqp"):
+        cbf = peer(backend)
+        for name, start, pilot in (("free", (0, -50, 30), wander), ("pressed", (90, 0, 30), press)):
+            monitor = Monitor(parameters({"box_min": LOW, "box_max": HIGH}))
+            flown = flight(monitor, start, pilot, decisions, time.perf_counter)
+            motions, commands, times, changed = zip(*flown, strict=True)
+            ours, theirs = np.median(times), peer_time(cbf, motions, commands)
+            figures = f"{np.mean(changed):8.0%}{ours:10.1f}{theirs:11.1f}{ours / theirs:7.2f}"
+            print(f"{name + ', ' + backend:30}{figures}")
 
     print(f"\n{'among 100,000 edges':30}{'changed':>8}{'median':>10}{'99th, µs':>11}")
     for jaggedness, radius in ((0, 1000), (3, 1000), (0, 150), (0.5, 150)):
         monitor = Monitor(parameters())
         monitor.scene.fence = large_fence(jaggedness, radius)
-        *_, ours, changed = zip(
-            *flight(monitor, (0.75 * radius, 0, 30), outward, decisions), strict=True
-        )
-        name = f"{radius} m, jagged by {jaggedness} m"
-        print(f"{name:30}{np.mean(changed):8.0%}{np.median(ours):10.0f}{np.percentile(ours, 99):11.0f}")
+        flown = flight(monitor, (0.85 * radius, 0, 30), outward, decisions, time.thread_time)
+        *_, times, changed = zip(*flown, strict=True)
+        figures = f"{np.mean(changed):8.0%}{np.median(times):10.0f}{np.percentile(times, 99):11.0f}"
+        print(f"{f'{radius} m, jagged by {jaggedness} m':30}{figures}")
 
 
 if __name__ == "__main__":

@@ -92,6 +92,7 @@ def fly(seed, watch=lambda *_: None):
         "wind": [wind.real, wind.imag],
         "delay": min(rng.uniform(0, 0.4), 0.3),
         "drag": rng.choice((1.0, 0.3)),
+        "hover_thrust": rng.uniform(0.25, 0.6),
         "noise": 0.1,
         "seed": seed,
         "limits": {"thrust_is_climb_rate": rng.random() < 0.7},

@@ -13,7 +13,7 @@ from geofence_guard.bounding.plane import capped
 from geofence_guard.bounding.survey import CUSHION
 from geofence_guard.bounding.thrust import ThrustMap, climb_rate
 from geofence_guard.world.setpoints import Frame, Setpoint
-from geofence_guard.world.vectors import ZERO, Vec, add, is_finite, subtract, yaw_of
+from geofence_guard.world.vectors import ZERO, Quaternion, Vec, add, is_finite, subtract, yaw_of
 
 OPEN_LOOP = 0.6
 """Seconds for which the autopilot keeps up an acceleration after being told a velocity."""
@@ -68,9 +68,9 @@ class Forms:
         if setpoint.velocity is not None:
             return self._velocity(now, setpoint, setpoint.velocity)
         if setpoint.acceleration is not None:
-            east, north, up = self._turned(setpoint.acceleration, setpoint.frame)
-            return self._open_loop(now, setpoint, complex(east, north), (up, up))
-        return self._attitude(now, setpoint)
+            return self._acceleration(now, setpoint, setpoint.acceleration)
+        assert setpoint.attitude is not None
+        return self._attitude(now, setpoint, setpoint.attitude)
 
     def _velocity(self, now: float, setpoint: Setpoint, velocity: Vec) -> Setpoint:
         limiter = self._limiter
@@ -113,7 +113,8 @@ class Forms:
         run += drift * (across.dead_time + across.settling)
         height = target[2] - odometry.up - rise.committed.real
         height += moving[2] * (upward.dead_time + upward.settling)
-        # The autopilot plans on half its acceleration, and slows one axis to keep the line straight.
+        height = height if limiter.climbs else 0.0
+        # The autopilot slows one axis to keep the line straight.
         speed = min(across.gentle.speed(abs(run)), vehicle.autopilot_speed)
         steepest = vehicle.autopilot_climb_speed if height > 0 else vehicle.autopilot_descent_speed
         climb = min(upward.gentle.speed(abs(height)), steepest)
@@ -122,67 +123,64 @@ class Forms:
         level = drift + (run * (speed / abs(run)) if run else 0)
         return level.real, level.imag, moving[2] + math.copysign(climb, height)
 
-    def _attitude(self, now: float, setpoint: Setpoint) -> Setpoint:
-        assert setpoint.attitude is not None
-        limiter, thrust = self._limiter, min(max(setpoint.thrust or 0.0, 0.0), 1.0)
-        vehicle, odometry = limiter.vehicle, self._tracker.odometry
-        lean = lean_push(setpoint.attitude)
-        most = 1.02 * vehicle.full_lean
-        push, unsafe = capped(lean, most) + odometry.drift, TILT if abs(lean) > most else ""
+    def _acceleration(self, now: float, setpoint: Setpoint, acceleration: Vec) -> Setpoint:
+        east, north, lift = self._turned(acceleration, setpoint.frame)
+        upward = self._tracker.upward
+        climb = (
+            upward.target + capped(lift, upward.response.acceleration) * upward.response.settling
+        )
+        probed = self._climb_after(now, lift)
+        return self._open_loop(now, setpoint, complex(east, north), (probed, probed), climb.real)
+
+    def _attitude(self, now: float, setpoint: Setpoint, attitude: Quaternion) -> Setpoint:
+        tracker, vehicle = self._tracker, self._limiter.vehicle
+        thrust, lean = min(max(setpoint.thrust or 0.0, 0.0), 1.0), lean_push(attitude)
+        if abs(lean) > 1.02 * vehicle.full_lean:
+            self._replaced(now, TILT)
+        push = capped(lean, vehicle.full_lean) + tracker.odometry.drift
         if vehicle.thrust_is_climb_rate:
-            return self._open_loop(now, setpoint, push, climb_rate(thrust, vehicle), unsafe)
-        safe = self._open_loop(now, setpoint, push, self._thrust.lifts(thrust, vehicle), unsafe)
-        if safe is setpoint and not self._tracker.grounded:
-            self._thrust.passed(now, thrust, odometry.lift, vehicle.delay)
+            climb = climb_rate(thrust, vehicle)
+            safe = self._open_loop(now, setpoint, push, (climb, climb), climb)
+            if safe is setpoint:
+                tracker.upward.wanted = climb
+            return safe
+        least, greatest = self._thrust.lifts(thrust, vehicle)
+        probed = self._climb_after(now, least), self._climb_after(now, greatest)
+        safe = self._open_loop(now, setpoint, push, probed, self._thrust.climb(thrust, vehicle))
+        if safe is setpoint and not tracker.grounded:
+            self._thrust.passed(now, thrust, tracker.odometry.lift, vehicle.delay)
         else:
             self._thrust.interrupted()
         return safe
+
+    def _climb_after(self, now: float, lift: float) -> float:
+        _, rise = self._tracker.outlooks(now)
+        return rise.velocity.real + lift * (self._tracker.upward.response.dead_time + OPEN_LOOP / 2)
 
     def _open_loop(
         self,
         now: float,
         setpoint: Setpoint,
         push: complex,
-        vertical: float | tuple[float, float],
-        unsafe: str = "",
+        probed: tuple[float, float],
+        climb: float,
     ) -> Setpoint:
-        """`vertical` is a climb rate, or the least and the greatest vertical acceleration."""
-        limiter = self._limiter
-        across, upward = self._tracker.across, self._tracker.upward
-        look, rise = self._tracker.outlooks(now)
-        level = (
-            across.target + capped(push, across.response.acceleration) * across.response.settling
-        )
-        if isinstance(vertical, tuple):
-            ahead = upward.response.dead_time + OPEN_LOOP
-            climbs = [rise.velocity.real + lift * ahead for lift in vertical]
-            climb = self._climb_for(setpoint, *vertical)
-        else:
-            climbs, climb = [vertical, vertical], vertical
-        for seconds, probed in zip((OPEN_LOOP, 0.0), climbs, strict=True):
-            probe = look.velocity + push * (across.response.settling + seconds)
-            if not unsafe:
-                limiter.limit(now, (probe.real, probe.imag, probed), CUSHION)
-                unsafe = limiter.cause
-        if not self._replaced(now, unsafe):
+        """`probed` are the extremes of the climb rate it may lead to, and `climb` its stand-in."""
+        limiter, across = self._limiter, self._tracker.across
+        (look, _), (acceleration, _, _, settling, _) = self._tracker.outlooks(now), across.response
+        for seconds, rate in zip((settling + OPEN_LOOP, settling), probed, strict=True):
+            probe = look.velocity + push * seconds
+            limiter.limit(now, (probe.real, probe.imag, rate), CUSHION)
+            if limiter.cause:
+                break
+        if not self._replaced(now, limiter.cause):
             self._tracker.pushed(push)
-            if not isinstance(vertical, tuple):
-                upward.wanted = vertical
             return setpoint
+        level = across.target + capped(push, acceleration) * settling
         safe = limiter.limit(now, (level.real, level.imag, climb), CUSHION)
         limiter.cause = limiter.cause or self._replaced_for
         self._tracker.sent(safe)
         return self._as_velocity(setpoint, safe)
-
-    def _climb_for(self, setpoint: Setpoint, least: float, greatest: float) -> float:
-        limiter = self._limiter
-        if setpoint.attitude is None:
-            response = self._tracker.upward.response
-            lift = capped(least, response.acceleration).real
-            return self._tracker.upward.target.real + lift * response.settling
-        # A thrust that may be a hover holds the height, so a wrong map cannot cause a fall.
-        vehicle, surely = limiter.vehicle, max(least, 0.0) + min(greatest, 0.0)
-        return min(max(2 * surely, -vehicle.autopilot_descent_speed), vehicle.autopilot_climb_speed)
 
     def _replaced(self, now: float, cause: str) -> bool:
         if cause:

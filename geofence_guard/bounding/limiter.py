@@ -1,9 +1,10 @@
 """Turns any velocity into the nearest one that is safe for the vehicle as it moves now."""
 
+import cmath
 import math
 
 from geofence_guard.bounding.bounds import VelocityBounds
-from geofence_guard.bounding.forecast import Forecast
+from geofence_guard.bounding.forecast import Forecast, Outlook
 from geofence_guard.bounding.plane import capped
 from geofence_guard.bounding.scene import Scene
 from geofence_guard.bounding.settings import BoundingSettings
@@ -17,6 +18,8 @@ from geofence_guard.world.vectors import ZERO, Vec
 from geofence_guard.world.vehicle import VehicleSettings
 
 FARTHEST = 1e7
+LEAD = 1.2
+"""Seconds by which a vehicle trails a position target that moves."""
 
 SPEED, FENCE, HEIGHT = "the speed limits", "the fence", "the height limits"
 GROUND = "what the ground ahead allows"
@@ -69,10 +72,13 @@ class Limiter:
             level = odometry.place + capped(level - odometry.place, FARTHEST)
         survey = self.space.survey(abs(level - odometry.place), height - odometry.up, 0j, 0.0)
         low, high = survey.floor + margin, survey.ceiling - margin
+        # A target this near is flown to at about the back-off speed.
+        back = 0.0 if self.tracker.grounded else self.settings.back_off_speed * LEAD
+        low, high = min(low, odometry.up + back), max(high, odometry.up - back)
         if self.climbs and not low <= height <= high:
             height = (low + high) / 2 if low > high else min(max(height, low), high)
             self._blame_height(survey, height - target[2])
-        if (around := survey.around) and (clipped := around.clip(level)) != level:
+        if (around := survey.around) and (clipped := around.clip(level, back)) != level:
             self._blame_wall(around.touched)
             level = clipped
         return level.real, level.imag, height
@@ -91,7 +97,7 @@ class Limiter:
         if survey.level_for < reach:
             safe = capped(level, tracker.across.response.stopping.speed(survey.level_for))
             self.cause = self.cause if safe == level else GROUND
-        if around and tracker.strain.berth and (spare := around.spare(look.stop)) < 1:
+        if around and tracker.strain.berth and (spare := around.spare(self._unsteered(look))) < 1:
             # Only flying slower, and sinking slower, frees lean with which to keep off the wall.
             safe = capped(safe, abs(odometry.velocity) * spare)
             safe_climb = max(climb, min(odometry.climb, 0.0) * spare)
@@ -111,6 +117,10 @@ class Limiter:
             self._blame_wall(around.touched)
             return steered, safe_climb
         return safe, safe_climb
+
+    def _unsteered(self, look: Outlook) -> complex:
+        """The stop of a vehicle that cannot make the turn it was asked for."""
+        return cmath.rect(abs(look.stop), cmath.phase(self.tracker.odometry.velocity))
 
     def _within_bounds(self, wanted: Vec) -> Vec:
         east, north, up = self._bounds.clipped(wanted)

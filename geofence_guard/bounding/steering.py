@@ -58,7 +58,9 @@ def limit_climb(wanted: float, below: float, above: float, look: Outlook, manner
     lowest = (
         -easing.speed(down) if down >= 0 else -max(down / easing.lag, retreat(-wanted, back_off))
     )
-    return (lowest + highest) / 2 if lowest > highest else min(max(wanted, lowest), highest)
+    if lowest > highest:
+        lowest, highest = min(lowest, 0.0), max(highest, 0.0)
+    return min(max(wanted, lowest), highest)
 
 
 class Surroundings:
@@ -110,11 +112,14 @@ class Surroundings:
                 return sent
         return 0j
 
-    def clip(self, target: complex) -> complex:
-        """The nearest place to a target that a straight line reaches."""
+    def clip(self, target: complex, back: float) -> complex:
+        """The nearest place to a target that a straight line reaches.
+
+        From inside the margin, it is pushed no more than `back` metres toward the open.
+        """
         wanted = target - self.place
         for _ in range(ROUNDS):
-            path = project(wanted, self.sides)
+            path = project(wanted, [(normal, max(gap, -back)) for normal, gap in self.sides])
             if not self._meet(path, 0j):
                 return target if path == wanted else self.place + path
         contact = self._contact(path)

@@ -18,6 +18,7 @@ FADING = 2.5
 
 class Strain:
     def __init__(self) -> None:
+        self.saturated = False
         self.berth = 0.0
         """Extra margin while drag or wind take all the lean, and it goes where it can."""
         self.carry = 0j
@@ -27,7 +28,8 @@ class Strain:
         """`most` is the acceleration at full lean, and `error` the velocity less the target's."""
         kept = math.exp(-odometry.elapsed / FADING)
         self.berth = self.berth * kept if self.berth > 0.02 else 0.0
-        if abs(odometry.lean) > SATURATED * most:
+        self.saturated = abs(odometry.lean) > SATURATED * most
+        if self.saturated:
             self.berth = max(self.berth, BERTH * (abs(error) - USUAL_ERROR))
         if steering:
             self.carry *= kept

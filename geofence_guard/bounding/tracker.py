@@ -60,9 +60,9 @@ class Tracker:
             self.coast()
         across.measure(now, motion.stamp, odometry.velocity)
         self.upward.measure(now, motion.stamp, odometry.climb)
-        if self._watching:
-            self.brakes.watch(now, odometry.velocity, across, self._steering and not low)
         self.strain.update(odometry, across.error, self._full_lean, self._steering)
+        obeyed = self._watching and self._steering and not low
+        self.brakes.watch(now, odometry.velocity, across, obeyed, self.strain.saturated)
         self._looked = math.nan
 
     def sent(self, velocity: Vec, *, steering: bool = True) -> None:

@@ -1,6 +1,5 @@
 """The one stopping model: how much room a speed needs, and what speed some room allows."""
 
-import math
 from typing import NamedTuple
 
 from geofence_guard.world.state import VehicleKind
@@ -25,7 +24,8 @@ class Stopping(NamedTuple):
         if distance <= 0:
             return 0.0
         lost = self.braking * self.lag
-        return math.sqrt(lost * lost + 2 * self.braking * distance) - lost
+        root: float = (lost * lost + 2 * self.braking * distance) ** 0.5
+        return root - lost
 
 
 class Response(NamedTuple):

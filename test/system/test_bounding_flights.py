@@ -17,6 +17,17 @@ FIELD = [box(WEST, SOUTH, EAST, NORTH, ceiling=60)]
 TURNING_TIME = 240
 
 
+@pytest.fixture
+def copter(fly):
+    """The supervisor is told to bear with a busy machine, since only the monitor is on trial."""
+
+    def start(at, autopilot=None, **parameters):
+        patient = {"failsafe.node_loss.timeout": 20.0, **parameters}
+        return fly("copter", FIELD, at=at, autopilot=autopilot, parameters=patient)
+
+    return start
+
+
 def inside(point):
     return min(point.east - WEST, EAST - point.east, point.north - SOUTH, NORTH - point.north)
 
@@ -36,8 +47,8 @@ def until_at_rest_by_the_fence(flight):
     return min(map(inside, flight.track))
 
 
-def test_head_on_it_slows_late_and_rests_on_the_margin(fly):
-    flight = fly("copter", FIELD, at=(70, 0, 20))
+def test_head_on_it_slows_late_and_rests_on_the_margin(copter):
+    flight = copter(at=(70, 0, 20))
     flight.push(east=10.0)
     closest = until_at_rest_by_the_fence(flight)
 
@@ -52,8 +63,8 @@ def test_head_on_it_slows_late_and_rests_on_the_margin(fly):
 
 @pytest.mark.parametrize("blowing", [0, 8])
 @pytest.mark.parametrize("speed", [8, 15])
-def test_turning_commands_stay_inside(fly, speed, blowing):
-    flight = fly("copter", FIELD, at=(0, 0, 20), autopilot=wind(blowing))
+def test_turning_commands_stay_inside(copter, speed, blowing):
+    flight = copter(at=(0, 0, 20), autopilot=wind(blowing))
     rng, course = random.Random(1), 0.0
     while flight.truth.t - flight.track[0].t < TURNING_TIME:
         flight.push(speed * math.cos(course), speed * math.sin(course))
@@ -77,8 +88,8 @@ def test_turning_commands_stay_inside(fly, speed, blowing):
     [Setpoint(acceleration=(1.0, 0.0, 0.0)), lean_east(20, 0.5)],
     ids=["acceleration", "attitude"],
 )
-def test_forms_that_ardupilot_does_not_limit_stay_inside(fly, setpoint, blowing, request):
-    flight = fly("copter", FIELD, at=(78, 0, 20), autopilot=wind(blowing))
+def test_forms_that_ardupilot_does_not_limit_stay_inside(copter, setpoint, blowing, request):
+    flight = copter(at=(78, 0, 20), autopilot=wind(blowing))
     flight.stream(topics.CMD_OTHER, setpoint)
     closest = until_at_rest_by_the_fence(flight)
 
@@ -90,14 +101,8 @@ def test_forms_that_ardupilot_does_not_limit_stay_inside(fly, setpoint, blowing,
     assert not flight.actions
 
 
-def test_full_throttle_against_the_fence_climbs_when_thrust_is_thrust(fly):
-    flight = fly(
-        "copter",
-        FIELD,
-        at=(EAST - 5, 0, 20),
-        parameters={"hover_thrust": 0.27},
-        autopilot={"GUID_OPTIONS": 8},
-    )
+def test_full_throttle_against_the_fence_climbs_when_thrust_is_thrust(copter):
+    flight = copter((EAST - 5, 0, 20), {"GUID_OPTIONS": 8}, hover_thrust=0.27)
     flight.stream(topics.CMD_OTHER, lean_east(25, 1.0))
     flight.wait(25)
 
@@ -110,8 +115,8 @@ def test_full_throttle_against_the_fence_climbs_when_thrust_is_thrust(fly):
     assert closest > 1.5
 
 
-def test_a_position_beyond_the_fence_is_flown_to_the_margin(fly):
-    flight = fly("copter", FIELD, at=(130, 0, 20))
+def test_a_position_beyond_the_fence_is_flown_to_the_margin(copter):
+    flight = copter(at=(130, 0, 20))
     flight.stream(topics.CMD_OTHER, Setpoint(position=(EAST + 50.0, 0.0, 20.0)))
     closest = until_at_rest_by_the_fence(flight)
 
