@@ -18,7 +18,7 @@ from geofence_guard.world.state import Motion
 from geofence_guard.world.zones import Circle, Kind, Zone, ZoneSet
 
 RECORDED = (*bag_topics.FROM_THE_STACK, *bag_topics.FROM_THE_VEHICLE, *bag_topics.FROM_THE_GUARD)
-ODOM = "/geofence_guard/odom"
+ODOM, FENCE_NAME = "/geofence_guard/odom", "/geofence_guard/fence"
 
 
 @pytest.mark.parametrize("kind", sorted({topic.codec.message_type for topic in RECORDED}))
@@ -49,7 +49,7 @@ def test_a_bag_outlives_a_full_disk_a_kill_and_a_restart(tmp_path):
         reports = client.collect(DIAGNOSTICS)
         client.publish(FENCE, ZoneSet((Zone("pen", Kind.INCLUSION, Circle(0.0, 0.0, 20.0)),)))
         nodes.start(["recorder"], {"bag": str(folder), "margin": 7.0})
-        fly_until(lambda: {ODOM, "/geofence_guard/leak/bow/raw"} <= recorded(folder).keys())
+        fly_until(lambda: {ODOM, FENCE_NAME, "/geofence_guard/leak/bow/raw"} <= recorded(folder).keys())
 
         # To the process, a limit on a file's size is a disk that has filled.
         process = nodes.running["recorder"]
@@ -65,7 +65,9 @@ def test_a_bag_outlives_a_full_disk_a_kill_and_a_restart(tmp_path):
         process.wait()
         nodes.start(["recorder"], {"bag": str(folder)})
         second = tmp_path / "flight_2"
-        fly_until(lambda: {ODOM, "/geofence_guard/fence"} <= recorded(second).keys())
+        fly_until(lambda: {ODOM, FENCE_NAME} <= recorded(second).keys())
+        fenced = recorded(second)[ODOM]
+        fly_until(lambda: recorded(second)[ODOM] > fenced + 5)
 
     killed, closed = replay(folder), replay(second)
     assert killed.margin == 7
