@@ -16,6 +16,7 @@ from geofence_guard.world.surface import Indices
 from geofence_guard.world.vectors import Vec
 from geofence_guard.world.zones import Datum, RallyPoint
 
+SUSPECT_WITHIN = 3000.0
 ROTOR_RALLY_LIMIT, WING_RALLY_LIMIT = 300.0, 5000.0
 """The defaults of ArduPilot's RALLY_LIMIT_KM."""
 
@@ -80,6 +81,13 @@ class Obstacles:
         gap = shapely.distance(lines(first, last), self.shapes[obstacle]) - self.radii[obstacle]
         near = (gap < clearances[segment]) | (gap <= 0)
         return segment[near], obstacle[near], gap[near]
+
+    def buried(self, ground: Ground | None) -> list[str]:
+        """The names of those whose top is under the ground, or with no terrain, under up 0."""
+        places = shapely.get_coordinates(shapely.point_on_surface(self.shapes))
+        near = np.flatnonzero(np.hypot(*places.T) < SUSPECT_WITHIN)
+        below = self.tops[near] < (ground.heights(places[near]) if ground else 0.0)
+        return [self.names[n] for n in near[below].tolist()]
 
     def taller_than(self, up: float, box: BaseGeometry) -> Indices:
         near = self._tree.query(box, "dwithin", self.radii.max())

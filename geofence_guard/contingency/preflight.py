@@ -102,8 +102,13 @@ class Preflight:
     def _home_amsl(self) -> float:
         briefing, stated = self.briefing, self.briefing.mission.home_amsl
         if briefing.terrain:
-            ground = briefing.terrain.seen_from(Site(self.origin, 0.0))
-            found = float(ground.heights(np.zeros((1, 2)))[0])
+            found = _height_at(briefing.terrain, self.origin)
+            swapped = Origin(self.origin.lon, self.origin.lat)
+            if math.isnan(found) and not math.isnan(_height_at(briefing.terrain, swapped)):
+                raise InputError(
+                    f"the terrain covers {swapped.lat:.5f},{swapped.lon:.5f} and not home;"
+                    " are latitude and longitude swapped in one?"
+                )
             if stated and abs(found - stated) > HOME_TOLERANCE:
                 self.warnings.append(
                     f"the mission puts home at {stated:.0f} m above sea level and the terrain at"
@@ -193,6 +198,12 @@ class Preflight:
             yield f"nothing leads to the items that start at {numbers}: they are not in the verdict"
         if self.evidence.timed and not briefing.aircraft.metered:
             yield f"times are for {briefing.aircraft.cruise.speed:g} m/s; give yours with --vehicle"
+        obstacles = self.evidence.obstacles
+        if obstacles and (buried := obstacles.buried(self.evidence.ground)):
+            yield (
+                f"{len(buried)} of the obstacles, such as '{buried[0]}', end below the ground;"
+                " height_m must be the top above sea level"
+            )
         if briefing.mission.kind is VehicleKind.PLANE and not briefing.aircraft.turn_radius:
             yield "a plane's turns are not checked; give its turn_radius with --vehicle"
         if briefing.terrain is None and any(zone.amsl is None for zone in briefing.landing_zones):
@@ -204,6 +215,12 @@ def origin_of(mission: Mission) -> Origin:
     if found is None:
         raise InputError("it has no home and no waypoint with a position; set its home")
     return found
+
+
+def _height_at(terrain: Raster, place: Origin) -> float:
+    if abs(place.lat) > 90:
+        return math.nan
+    return float(terrain.seen_from(Site(place, 0.0)).heights(np.zeros((1, 2)))[0])
 
 
 def _flies(mission: Mission) -> bool:

@@ -74,7 +74,7 @@ def _step(item: Item, tags: dict[float, int], *, px4: bool) -> Step:
 
 def _placed(item: Item, params: list[float], *, px4: bool) -> Step:
     seq, frame, command, _, lat, lon, alt = item
-    located = (lat, lon) != (0, 0) and not math.isnan(lat + lon)
+    located = not all(each == 0 or math.isnan(each) for each in (lat, lon))
     # To ArduPilot a height of zero means the height that the vehicle has.
     height = None if math.isnan(alt) or (alt == 0 and not (px4 and located)) else alt
     if frame not in DATUM_OF_FRAME and (located or height is not None):

@@ -37,6 +37,7 @@ def read_obstacles(path: Path) -> list[Obstacle]:
             if not given(values.get("height_m")):
                 raise InputError(f"{where} has no height_m; add its top, in metres above sea level")
             top = number(values["height_m"], f"{where}: height_m", *HEIGHTS)
+            values.setdefault("radius_m", values.get("radius"))
             radius, doubt = (
                 number(values.get(key) or 0, f"{where}: {key}", 0, 10_000)
                 for key in ("radius_m", "uncertainty_m")

@@ -132,7 +132,12 @@ def _dataset(path: Path) -> Iterator[Any]:
             dataset = rasterio.open(path.absolute(), driver="GTiff")
         with dataset:
             yield dataset
-    except (rasterio.errors.RasterioError, rasterio.errors.CRSError, UnicodeError) as error:
+    except (
+        OSError,
+        rasterio.errors.RasterioError,
+        rasterio.errors.CRSError,
+        UnicodeError,
+    ) as error:
         cause = error.__cause__ or error
         raise InputError(f"the GeoTIFF is damaged ({cause}); download it again") from error
 

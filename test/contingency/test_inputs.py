@@ -79,6 +79,8 @@ def test_swapped_latitude_and_longitude_are_suggested(desk):
     assert "swapped" in desk.refusal([takeoff(20), swapped])
     mast = point(0, 0, height_m=9) | {"geometry": {"type": "Point", "coordinates": [lat, lon]}}
     assert "swapped" in desk.refusal(ITEMS, obstacles=[mast])
+    tile = desk.save("N07E046.hgt", "\0" * 18)
+    assert "swapped" in desk.refusal(ITEMS, "--terrain", tile)
     assert "swapped" in desk.refusal(ITEMS, landing_zones=[mast])
 
 
@@ -86,6 +88,7 @@ def test_swapped_latitude_and_longitude_are_suggested(desk):
     ("words", "files", "message"),
     [
         ([[takeoff(20), jump(9, 1)]], {}, "item 2 jumps to item 9"),
+        ([[(3, 16, 0, 0, 0, 0, "nan", 7, 20)]], {}, "item 1: latitude nan"),
         ([[]], {}, "no mission items"),
         ([ITEMS, "--wind", "strong"], {}, "--wind must be like"),
         ([ITEMS, "--wind", "8,270"], {}, "write 8@270"),
@@ -106,3 +109,8 @@ def test_wires_and_buildings_are_obstacles(desk, kind):
     geometry = {"type": kind, "coordinates": line if kind == "LineString" else [line]}
     feature = {"geometry": geometry, "properties": {"Name": "it", "HEIGHT_M": "125"}}
     assert faults(desk.check(ITEMS, obstacles=[feature]))[0] == (2, "obstacle_clearance", "it")
+
+
+def test_an_obstacle_given_by_its_height_above_ground_warns(desk):
+    result = desk.check(ITEMS, obstacles=[point(100, 0, name="mast", height_m=60)])
+    assert "such as 'mast', end below the ground" in result["warnings"][0]
