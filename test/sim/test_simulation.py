@@ -144,6 +144,7 @@ def test_a_breach_exits_with_1_and_heads_the_report(run, scenario, tmp_path):
 
 
 def test_bad_input_exits_with_2_and_leaves_no_bag(run, scenario, tmp_path):
+    pytest.importorskip("rosbags")
     result = run("simulate", scenario([100, 100, -5]), "--bag", tmp_path / "bag")
     assert result.exit_code == 2
     assert "flight.yaml: vehicle: the start is under the ground" in result.output
