@@ -1,0 +1,67 @@
+"""Modes that take no setpoints, under the whole guard."""
+
+import numpy as np
+import pytest
+
+from geofence_guard.sim.simulation import Simulation
+from geofence_guard.world.actions import Action
+from geofence_guard.world.state import Control
+from test.bounding.rig import FIELD, SITE, Bench
+
+
+def flown(start, seconds, zones=SITE, events=(), **first):
+    events = [{"t": 0, **first}, *events]
+    scenario = {"fence": {"zones": list(zones)}, "vehicle": {"start": start}, "events": events}
+    simulation = Simulation({"duration": seconds, **scenario})
+    flight = simulation.finish()
+    closest = flight.fence.distances(np.array(flight.track)[:, 1:]).min()
+    return closest, [action for _, action, _ in flight.actions], simulation.vehicle.craft
+
+
+@pytest.mark.parametrize(
+    ("start", "sticks"),
+    [([330, 50, 20], [1, 0, 0]), ([390, 50, 20], [1, 0, 0]), ([100, 50, 85], [0, 0, 1])],
+)
+def test_full_stick_that_is_never_let_go_stays_inside(start, sticks):
+    closest, actions, _ = flown(start, 40, pilot_mode="LOITER", sticks=sticks)
+    assert closest > 0.5
+    assert set(actions) == {Action.HOLD}
+
+
+def test_the_pilot_gets_the_mode_back_and_can_fly_away():
+    away = [{"t": 20, "sticks": [-1, 0, 0]}]
+    *_, craft = flown([380, 50, 20], 30, events=away, pilot_mode="LOITER", sticks=[1, 0, 0])
+    assert craft.mode == "LOITER"
+    assert craft.position[0] < 380
+
+
+@pytest.mark.parametrize("sticks", [[-1, 0, 0], [0, 1, 0], [0, 0, 0]])
+def test_flying_away_or_along_or_hovering_in_the_margin_triggers_nothing(sticks):
+    assert not flown([399, 50, 20], 8, pilot_mode="LOITER", sticks=sticks)[1]
+
+
+def test_a_take_off_inside_the_margin_triggers_nothing():
+    assert not flown([399, 50, 0], 8, pilot_mode="LOITER", sticks=[0, 0, 1])[1]
+
+
+def test_a_mission_that_keeps_the_margin_flies_uninterrupted():
+    mission = [[397, 10, 20], [397, 60, 20], [340, 3, 20], [340, 60, 20]]
+    _, actions, craft = flown([330, 10, 20], 55, [FIELD], mission=mission, pilot_mode="AUTO")
+    assert not actions
+    assert craft.position == pytest.approx(mission[-1], abs=1)
+
+
+@pytest.mark.parametrize(
+    "mission", [[[450, 50, 20]], [[380, 50, 20], [450, 50, 20]], [[330, 50, 150]]]
+)
+def test_a_mission_that_leaves_the_fence_is_held_inside(mission):
+    closest, actions, _ = flown([330, 50, 80], 45, mission=mission, pilot_mode="AUTO")
+    assert closest > 0.5
+    assert actions[0] is Action.HOLD
+
+
+@pytest.mark.parametrize("vehicle", ["copter", "rover"])
+def test_the_zone_is_named_and_an_unknown_mission_excuses_nothing(vehicle):
+    bench = Bench((245.0, 160.0, 20.0), moving=(5.0, 0.0, 0.0), vehicle=vehicle)
+    assert not bench.reports[-1].predicted_breach
+    assert bench.state(control=Control.MISSION).reports[-1].predicted_breach == "building"
