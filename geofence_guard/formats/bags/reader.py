@@ -96,7 +96,7 @@ def _scan(path: Path, open_files: ExitStack) -> Contents:
         if head.startswith(scanner.magic):
             return scanner(file).scan()
     if head.startswith(sqlite.MAGIC):
-        return sqlite.scan_sqlite(path, open_files)
+        return sqlite.scan_sqlite(path, file, open_files)
     if head.startswith(ZSTD_MAGIC) and path.suffix == ".zstd":
         plain = Path(open_files.enter_context(TemporaryDirectory()), "plain")
         with zstd.open(path) as packed, plain.open("wb") as out, suppress(EOFError, zstd.ZstdError):

@@ -4,12 +4,14 @@ import sqlite3
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from geofence_guard.formats.bags.sqlite_pages import Pages
 from geofence_guard.formats.bags.storage import Channel, Contents
+from geofence_guard.formats.mapped import Mapped
 
 MAGIC = b"SQLite format 3\0"
 
 
-def scan_sqlite(path: Path, open_files: ExitStack) -> Contents:
+def scan_sqlite(path: Path, file: Mapped, open_files: ExitStack) -> Contents:
     # After a power loss the newest messages are still in the write-ahead log.
     access = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
     channels: dict[int, Channel] = {}
@@ -37,8 +39,18 @@ def scan_sqlite(path: Path, open_files: ExitStack) -> Contents:
         ):
             channels[number].entries.extend((max(int(time), 0), abs(row), 0, 0))
     except (sqlite3.Error, KeyError, TypeError, ValueError):
+        _salvage(Pages(file), channels)
         return Contents(list(channels.values()), whole=False)
     return Contents(list(channels.values()), whole=True)
+
+
+def _salvage(pages: Pages, channels: dict[int, Channel]) -> None:
+    for channel in channels.values():
+        channel.fetch = pages.fetch
+        del channel.entries[:]
+    for place, row in pages.rows():
+        if row.topic in channels:
+            channels[row.topic].entries.extend((row.time, row.number, place, 0))
 
 
 def _definitions(database: sqlite3.Connection) -> dict[str, str]:

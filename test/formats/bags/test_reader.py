@@ -60,6 +60,20 @@ def test_a_bag_cut_short_is_read_as_far_as_it_goes(tmp_path, container, tail):
     assert "cut short" in warnings[0]
 
 
+def test_a_sqlite_bag_that_lost_its_inner_pages_keeps_its_long_messages(tmp_path):
+    with Writer(tmp_path / "bag", version=9) as writer:
+        message = new_message("nav_msgs/msg/Odometry")
+        odom = writer.add_connection(ODOM, message.__msgtype__, typestore=standard_types())
+        for time in range(1500):
+            message.child_frame_id, message.pose.pose.position.x = "x" * (7 * time), float(time)
+            writer.write(odom, time * 10**9, pack(message))
+    path = storage(tmp_path / "bag")
+    path.write_bytes(path.read_bytes()[: 4 * 10**6])
+    part, warnings = read(path)
+    assert part == [(time, time) for time in range(len(part))]
+    assert (len(part) > 800, len(warnings)) == (True, 1)
+
+
 def test_messages_still_in_the_write_ahead_log_are_read(tmp_path):
     bag = rewritten(OURS, tmp_path / "bag", "SQLITE3")
     with closing(sqlite3.connect(storage(bag), isolation_level=None)) as database:
