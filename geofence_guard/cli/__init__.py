@@ -1,1 +1,5 @@
 """The geofence-guard command."""
+
+from geofence_guard.threads import keep_numpy_to_one_thread
+
+keep_numpy_to_one_thread()

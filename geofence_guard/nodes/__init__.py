@@ -1,6 +1,5 @@
 """One thin rclpy shell per node."""
 
-import os
+from geofence_guard.threads import keep_numpy_to_one_thread
 
-# Set before numpy loads. Its idle threads spin, and the arrays here are too small to gain by them.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+keep_numpy_to_one_thread()
