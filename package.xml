@@ -29,13 +29,13 @@
   <exec_depend>python3-pyproj</exec_depend>
   <exec_depend>python3-rasterio</exec_depend>
   <exec_depend>python3-rich</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-shapely</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
+  <test_depend>python3-scipy</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -32,6 +32,7 @@ setup(
         (f"share/{NAME}", ["package.xml", "resource/command_on_path.dsv"]),
         shared("launch", "*.py"),
         shared("config"),
+        shared("config/ridge"),
         shared("config/scenarios"),
     ],
     install_requires=[
@@ -48,7 +49,6 @@ setup(
         "rasterio>=1.3",
         "rich>=13",
         "rosbags>=0.11.9",
-        "scipy>=1.11",
         "shapely>=2.0",
     ],
     extras_require={
@@ -60,6 +60,7 @@ setup(
             "pytest-cov",
             "pytest-timeout",
             "pytest-xdist",
+            "scipy",
             "z3-solver",
         ],
     },
