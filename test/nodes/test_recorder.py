@@ -49,7 +49,9 @@ def test_a_bag_outlives_a_full_disk_a_kill_and_a_restart(tmp_path):
         reports = client.collect(DIAGNOSTICS)
         client.publish(FENCE, ZoneSet((Zone("pen", Kind.INCLUSION, Circle(0.0, 0.0, 20.0)),)))
         nodes.start(["recorder"], {"bag": str(folder), "margin": 7.0})
-        fly_until(lambda: {ODOM, FENCE_NAME, "/geofence_guard/leak/bow/raw"} <= recorded(folder).keys())
+        fly_until(
+            lambda: {ODOM, FENCE_NAME, "/geofence_guard/leak/bow/raw"} <= recorded(folder).keys()
+        )
 
         # To the process, a limit on a file's size is a disk that has filled.
         process = nodes.running["recorder"]

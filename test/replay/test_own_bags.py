@@ -94,7 +94,9 @@ def test_a_bag_from_the_first_release_still_opens():
 
 def test_what_is_given_wins_over_what_was_recorded(run, tmp_path):
     (tmp_path / "field.yaml").write_text(yaml.safe_dump(FIELD))
-    (tmp_path / "slow.yaml").write_text("/**: {ros__parameters: {link_timeout: 9, fence: [no.yaml]}}")
+    (tmp_path / "slow.yaml").write_text(
+        "/**: {ros__parameters: {link_timeout: 9, fence: [no.yaml]}}"
+    )
     given = "--fence", tmp_path / "field.yaml", "--params", tmp_path / "slow.yaml"
     result = json.loads(run("replay", FIRST_RELEASE, "--json", *given).stdout)
     assert result["actions"] == []
