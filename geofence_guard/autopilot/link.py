@@ -3,8 +3,12 @@
 import math
 
 HEARTBEAT_TIMEOUT = 2.5
-HUSH = 0.7
-"""Seconds. When positions stop and all else with them, it is the link that failed."""
+POSITION_OVERDUE = 0.7
+HUSH = 0.45
+"""When a position is overdue and all else is this long silent, it is the link that has failed.
+
+ArduPilot slows every stream fourfold while it sends parameters, which must not count.
+"""
 WARM_UP = 2.0
 """Seconds for the streams to start, before a link with no position counts as up."""
 
@@ -30,7 +34,8 @@ class AutopilotLink:
 
     def alive(self, now: float) -> bool:
         """Whether it can be talked to."""
-        if now - self._sign_at > HUSH and self._sign_at - self._position_at < HUSH / 2:
+        together = self._sign_at - self._position_at < POSITION_OVERDUE
+        if together and now - self._position_at > POSITION_OVERDUE and now - self._sign_at > HUSH:
             self.drop()
         return now - self._beat_at < HEARTBEAT_TIMEOUT
 

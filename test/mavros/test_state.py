@@ -57,6 +57,14 @@ def test_a_silent_link_is_a_fault_before_the_position_can_look_lost():
     assert list(rig.problems) == ["link_lost"]
 
 
+def test_streams_that_slow_fourfold_during_a_parameter_download_are_no_fault():
+    rig = connected()
+    rig.heard.clear()
+    slowed = {each: rate / 4 for each, rate in rig.peer.rates.items()}
+    rig.run(5, lambda: rig.peer.rates.update(slowed))
+    assert all(each.connected and each.position_ok for each in rig.heard[topics.VEHICLE])
+
+
 def test_a_lost_link_or_a_restart_is_never_a_disarm():
     rig = connected()
     rig.heard.clear()
