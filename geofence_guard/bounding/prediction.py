@@ -1,7 +1,7 @@
 """Foresees a breach in the modes that take no setpoints, in time for a hold to prevent it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from geofence_guard.bounding.limiter import Limiter
@@ -19,6 +19,10 @@ DEEPER = 0.3
 """Metres further into the margin that a hold must end, so that hovering there is left alone."""
 STICK_CENTRE, STICK_PLAY = 1500, 150
 SETTLED = 0.3
+ANOTHER_TRY = 3.0
+"""Metres that a copter at rest covers between full stick and the end of the next hold."""
+TURNING = 1.0
+"""The m/s at which a vehicle may still move against a leg that it is turning onto."""
 ON_LEG = 4.0
 """Metres from a mission's leg within which the autopilot is taken to be flying it."""
 
@@ -26,70 +30,66 @@ ON_LEG = 4.0
 class Prediction:
     def __init__(self, limiter: Limiter) -> None:
         self.mission: Sequence[Vec] = ()
-        self._limiter = limiter
+        self._limiter, self._space, self._tracker = limiter, limiter.space, limiter.tracker
+        self._odometry = limiter.tracker.odometry
         self._joined_at: Vec | None = None
         self._zone = ""
         self._sticks: tuple[int, ...] = ()
 
     def breach(self) -> str:
         """The zone that only a hold begun now still avoids; empty if there is none."""
-        limiter = self._limiter
-        control, odometry = limiter.scene.vehicle.control, limiter.tracker.odometry
+        state, odometry = self._limiter.scene.vehicle, self._odometry
         here = (odometry.place.real, odometry.place.imag, odometry.up)
-        self._joined_at = (self._joined_at or here) if control is Control.MISSION else None
-        if control is Control.HOLD and self._still_pushing(here):
+        self._joined_at = (self._joined_at or here) if state.control is Control.MISSION else None
+        if state.control is Control.HOLD and self._still_pushing(here):
             return self._zone
-        self._zone = self._foresee(here)
-        self._sticks = limiter.scene.vehicle.rc_channels[:3] if control is Control.PILOT else ()
+        watched = state.control in WATCHED and not self._tracker.grounded
+        self._zone = self._foresee(here) if watched else ""
+        self._sticks = state.rc_channels[:3] if state.control is Control.PILOT else ()
         return self._zone
 
     def _still_pushing(self, here: Vec) -> bool:
         """Handing back to sticks that have not moved would lose ground each time."""
-        state, space = self._limiter.scene.vehicle, self._limiter.space
-        pushed = [
+        state = self._limiter.scene.vehicle
+        unmoved = [
             abs(now - before) < STICK_PLAY
             for now, before in zip(state.rc_channels, self._sticks, strict=False)
             if abs(before - STICK_CENTRE) > STICK_PLAY
         ]
-        if not (self._zone and pushed and all(pushed) and state.rc is Link.UP):
+        if not (self._zone and unmoved and all(unmoved) and state.rc is Link.UP):
             return False
-        moving = abs(self._limiter.tracker.odometry.velocity) > SETTLED
-        room = min((fence.clearance(here).distance for fence in space.fences), default=0.0)
-        return moving or room < space.margin + DEEPER
+        moving = math.hypot(abs(self._odometry.velocity), self._odometry.climb) > SETTLED
+        room = min((fence.clearance(here).distance for fence in self._space.fences), default=0.0)
+        return moving or room < self._space.margin + ANOTHER_TRY
 
     def _foresee(self, here: Vec) -> str:
-        limiter = self._limiter
-        control, odometry = limiter.scene.vehicle.control, limiter.tracker.odometry
-        if control not in WATCHED or limiter.tracker.grounded:
-            return ""
-        level, rise = self._hold_path()
-        survey = limiter.space.survey(abs(level), rise, level, rise)
-        end = (here[0] + level.real, here[1] + level.imag, here[2] + rise)
-        touched = None
-        if limiter.climbs:
-            height = survey.ceiling if rise > 0 else survey.floor
-            gap = math.copysign(1.0, rise) * (height - here[2])
-            if gap > 0 and gap - abs(rise) < _kept(gap, limiter.space.margin):
-                touched = (*here[:2], height)
-        for walls, clearance in survey.around.walls if survey.around and limiter.located else ():
-            kept = _kept(walls.nearest(odometry.place)[0], clearance)
-            if contact := walls.first_contact(odometry.place, level, kept):
+        place, (level, rise) = self._odometry.place, self._hold_path()
+        survey = self._space.survey(abs(level), rise, level, rise)
+        height = survey.ceiling if rise > 0 else survey.floor
+        gap, touched = math.copysign(1.0, rise) * (height - here[2]), None
+        if self._limiter.climbs and gap > 0 and gap - abs(rise) < _kept(gap, self._space.margin):
+            touched = (*here[:2], height)
+        for walls, clearance in survey.around.walls if survey.around else ():
+            contact = walls.first_contact(place, level, _kept(walls.nearest(place)[0], clearance))
+            if contact and self._limiter.located:
                 touched = (contact.point.real, contact.point.imag, here[2])
-        if touched is None or self._on_a_safe_leg(here, math.dist(here, end)):
+        if touched is None or self._on_a_safe_leg(here, math.hypot(abs(level), rise)):
             return ""
-        return name_at(limiter.space.fences, touched)
+        return name_at(self._space.fences, touched)
 
     def _hold_path(self) -> tuple[complex, float]:
-        limiter = self._limiter
-        vehicle, odometry = limiter.vehicle, limiter.tracker.odometry
+        vehicle, odometry, tracker = self._limiter.vehicle, self._odometry, self._tracker
         hold = stopping.hold(vehicle)
         wait = hold.dead_time + DECIDING
-        braking = min(hold.acceleration, vehicle.full_lean) * limiter.tracker.brakes.strength
-        upward = hold if vehicle.vehicle is VehicleKind.COPTER else limiter.tracker.upward.response
-        # Slowing down is not counted on: the pilot can let go of that as fast as the hold begins.
-        push = odometry.push if dot(odometry.push, odometry.velocity) > 0 else odometry.push / 2
+        braking = min(hold.acceleration, vehicle.full_lean) * tracker.brakes.strength
+        upward = hold if vehicle.vehicle is VehicleKind.COPTER else tracker.upward.response
+        # The lean shows a new stick before the velocity does.
+        push = max(odometry.push, odometry.lean + odometry.drift, key=abs)
+        # Slowing down is only half counted on, since the pilot can let go of it at any time.
+        if dot(push, odometry.velocity) < 0:
+            push /= 2
         return (
-            hold.stop(odometry.velocity, push, wait, braking),
+            hold.stop(odometry.velocity, push, wait, braking) + tracker.strain.carry,
             upward.stop(odometry.climb, odometry.lift, wait, upward.acceleration).real,
         )
 
@@ -97,28 +97,25 @@ class Prediction:
         """True while the autopilot follows a mission that keeps clear for some metres more."""
         if self._joined_at is None:
             return False
-        limiter, mission = self._limiter, self.mission
-        place, velocity = limiter.tracker.odometry.place, limiter.tracker.odometry.velocity
+        mission, velocity = self.mission, self._odometry.velocity
         # Whatever the mission says, it must still be possible to stop short of the line.
-        least = velocity * (abs(velocity) / (2 * limiter.vehicle.full_lean))
-        if not self._clear([here, add(here, (least.real, least.imag, 0.0))], 0.0):
-            return False
-        for index, end in enumerate(mission):
-            for start in (self._joined_at, *mission[max(index - 1, 0) : index]):
-                begin, finish = complex(*start[:2]), complex(*end[:2])
-                foot = nearest_on(begin, finish, place)
-                if abs(foot - place) < ON_LEG and dot(finish - begin, velocity) >= -abs(
-                    finish - begin
-                ):
-                    ahead = list(_first_metres([here, *mission[index:]], length))
-                    if self._clear(ahead, limiter.space.margin / 2):
-                        return True
-        return False
+        least = velocity * (abs(velocity) / (2 * self._limiter.vehicle.full_lean))
+        return self._clear([here, add(here, (least.real, least.imag, 0.0))], 0.0) and any(
+            self._clear(_first_metres([here, *mission[index:]], length), self._space.margin / 2)
+            for index, end in enumerate(mission)
+            for start in (self._joined_at, *mission[max(index - 1, 0) : index])
+            if self._follows(complex(*start[:2]), complex(*end[:2]))
+        )
+
+    def _follows(self, start: complex, end: complex) -> bool:
+        place, velocity = self._odometry.place, self._odometry.velocity
+        backward = dot(end - start, velocity) < -TURNING * abs(end - start)
+        return abs(nearest_on(start, end, place) - place) < ON_LEG and not backward
 
     def _clear(self, points: Sequence[Vec], margin: float) -> bool:
         return not any(
             fence.conflicts(start, end, margin)
-            for fence in self._limiter.space.fences
+            for fence in self._space.fences
             for start, end in pairwise(points)
         )
 
@@ -134,12 +131,12 @@ def _kept(clearance: float, margin: float) -> float:
     return min(margin, clearance) - min(DEEPER, min(margin, clearance) / 4)
 
 
-def _first_metres(points: Sequence[Vec], length: float) -> Iterator[Vec]:
-    yield points[0]
+def _first_metres(points: Sequence[Vec], length: float) -> list[Vec]:
+    kept = [points[0]]
     for start, end in pairwise(points):
         leg = math.dist(start, end)
         if leg > length:
-            yield add(start, subtract(end, start), length / leg)
-            return
+            return [*kept, add(start, subtract(end, start), length / leg)]
         length -= leg
-        yield end
+        kept.append(end)
+    return kept

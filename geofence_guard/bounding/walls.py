@@ -123,7 +123,9 @@ class _Runs:
 
     def __init__(self, starts: Points, ends: Points) -> None:
         count = len(starts)
-        self._members = np.minimum(np.arange(-(-count // RUN) * RUN), count - 1).reshape(-1, RUN)
+        self._members: Indices = np.minimum(np.arange(-(-count // RUN) * RUN), count - 1).reshape(
+            -1, RUN
+        )
         self._centres = starts[self._members[:, RUN // 2]]
         self._radii = np.maximum(
             np.abs(starts[self._members] - self._centres[:, None]),
@@ -131,11 +133,11 @@ class _Runs:
         ).max(axis=1)
 
     def within(self, place: complex, radius: float) -> Indices:
-        return self._members[np.abs(self._centres - place) - self._radii <= radius].ravel()
+        return self._edges_of(np.abs(self._centres - place) - self._radii <= radius)
 
     def nearest(self, place: complex) -> Indices:
         distances = np.abs(self._centres - place)
-        return self._members[distances - self._radii <= distances.min()].ravel()
+        return self._edges_of(distances - self._radii <= distances.min())
 
     def first(self, place: complex, path: complex, radius: float) -> Indices:
         reach = abs(path)
@@ -143,9 +145,10 @@ class _Runs:
         (beside,) = (np.abs(centres.imag) < self._radii + radius).nonzero()
         centres, radii = centres[beside], self._radii[beside] + radius
         surely = _entries(centres, radius).min(initial=reach)
-        return self._members[
-            beside[(centres.real > -radii) & (centres.real - radii < surely)]
-        ].ravel()
+        return self._edges_of(beside[(centres.real > -radii) & (centres.real - radii < surely)])
+
+    def _edges_of(self, runs: Indices | NDArray[np.bool_]) -> Indices:
+        return self._members[runs].ravel()
 
 
 def _entries(points: Points, radius: float) -> NDArray[np.float64]:

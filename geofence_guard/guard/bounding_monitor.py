@@ -19,7 +19,7 @@ from geofence_guard.world.reports import Commander, MonitorReport
 from geofence_guard.world.setpoints import Setpoint
 from geofence_guard.world.settings import Parameters
 from geofence_guard.world.site import Floats
-from geofence_guard.world.state import Link, VehicleState
+from geofence_guard.world.state import Link, VehicleKind, VehicleState
 from geofence_guard.world.vectors import Vec
 
 REPORT_PERIOD = 0.4
@@ -31,6 +31,7 @@ FENCE_LOOKAHEAD = 15.0
 """Seconds before a timed zone begins from which it is kept out of."""
 SENSOR_TIMEOUT = 2.0
 SWITCH_HIGH = 1700
+REMINDER = 30.0
 NO_FENCE = "no fence: only speed is limited"
 SWITCHED_OFF = "FENCE PROTECTION IS OFF"
 
@@ -50,7 +51,7 @@ class BoundingMonitor(Component):
         self._report, self._report_due = MonitorReport(), -math.inf
         self._predicted = ""
         self._last_seen: dict[str, float] = {}
-        self._started = self._sensors_heard = math.inf
+        self._started = self._sensors_heard = self._reminder_due = math.inf
         self._switch_high, self._strength = False, 1.0
         for topic in topics.COMMANDS:
             driver.subscribe(topic, partial(self._on_command, Commander.STACK))
@@ -89,6 +90,8 @@ class BoundingMonitor(Component):
             return Health(Level.WARN, f"stopping: {self._scene.blind or monitor.cause}")
         if not limiter.space.fences:
             return Health(Level.WARN, NO_FENCE)
+        if limiter.vehicle.vehicle is VehicleKind.PLANE:
+            return Health(Level.WARN, "a plane cannot stop, so it is not held inside")
         if limiter.tracker.brakes.strength < 1:
             return Health(Level.WARN, self._weak_brakes())
         return Health(Level.OK, f"limited by {monitor.cause}" if monitor.cause else "ready")
@@ -140,7 +143,8 @@ class BoundingMonitor(Component):
         if strength < self._strength == 1:
             self.announce(now, "weak_braking", self._weak_brakes(), Level.WARN)
         self._strength = strength
-        if not self.monitor.enabled and self._begins(now, f"{SWITCHED_OFF} {now // 30}"):
+        if not self.monitor.enabled and now >= self._reminder_due:
+            self._reminder_due = now + REMINDER
             self.announce(now, "protection_off", SWITCHED_OFF, Level.WARN)
 
     def _weak_brakes(self) -> str:
@@ -175,7 +179,7 @@ class BoundingMonitor(Component):
         text = "fence protection is on" if enabled else SWITCHED_OFF
         if enabled != self.monitor.enabled:
             self.monitor.enabled = enabled
-            self._begins(now, f"{SWITCHED_OFF} {now // 30}")
+            self._reminder_due = now + REMINDER
             self.announce(now, "protection_on" if enabled else "protection_off", text, Level.WARN)
             self._publish_report(now)
         return text

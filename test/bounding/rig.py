@@ -1,9 +1,10 @@
-"""The monitor alone on a bus: with the built-in vehicle, or with odometry that a test makes up."""
+"""The monitor on a bus: with the built-in vehicle, or with odometry that a test makes up."""
 
 import numpy as np
 
 from geofence_guard.formats.fences import parse_fence
 from geofence_guard.guard.bounding_monitor import BoundingMonitor
+from geofence_guard.guard.fence_checker import FenceChecker
 from geofence_guard.guard.parameters import parameters
 from geofence_guard.sim.scenario import parse_scenario
 from geofence_guard.sim.vehicle import SimVehicle
@@ -31,8 +32,12 @@ class Watched:
         self.sent, self.events, self.reports = [], [], []
         for topic in topics.SAFE:
             bus.subscribe(topic, lambda _now, setpoint: self.sent.append(setpoint))
-        bus.subscribe(topics.EVENTS, lambda _now, event: self.events.append(event))
+        bus.subscribe(topics.EVENTS, self._on_event)
         bus.subscribe(topics.MONITOR_STATUS, lambda _now, report: self.reports.append(report))
+
+    def _on_event(self, _now, event):
+        if event.source == self.guard.name:
+            self.events.append(event)
 
     @property
     def health(self):
@@ -51,7 +56,7 @@ class Flight(Watched):
         bus = Bus()
         self.sim = bus.add(SimVehicle(bus, scenario.parameters, scenario))
         super().__init__(bus, BoundingMonitor(bus, scenario.parameters))
-        bus.publish(FENCE, scenario.zones)
+        bus.add(FenceChecker(bus, scenario.parameters, scenario.zones))
         self.craft, self._rows = self.sim.craft, []
 
     def fly(self, seconds, **event):

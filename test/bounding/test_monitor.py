@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pytest
 
+from geofence_guard.bounding import steering
+from geofence_guard.bounding.thrust import ThrustMap
 from geofence_guard.errors import InputError
 from geofence_guard.formats.fences import parse_fence
 from geofence_guard.guard.parameters import parameters
@@ -18,6 +20,7 @@ from geofence_guard.world.reports import Commander
 from geofence_guard.world.setpoints import STOP, Frame, Setpoint
 from geofence_guard.world.state import Control, Link, Motion, Phase
 from geofence_guard.world.vectors import LEVEL, ZERO, from_euler
+from geofence_guard.world.vehicle import VehicleSettings
 from geofence_guard.world.zones import ZoneSet
 from test.bounding.rig import BUILDING, FIELD, Bench, box
 
@@ -219,6 +222,29 @@ def test_a_sub_with_only_depth_keeps_it_and_drives_if_there_are_no_walls(half_wi
     assert ("stop: no horizontal position" in bench.said()) == (not east)
 
 
+def test_a_plane_is_told_that_it_is_not_protected():
+    assert "cannot stop" in Bench(vehicle="plane").health.message
+
+
+def test_when_no_clear_velocity_is_found_in_time_the_answer_is_a_stop(monkeypatch):
+    monkeypatch.setattr(steering, "ROUNDS", 1)
+    bench = Bench((390.0, 290.0, 20.0), moving=(6.0, 6.0, 0.0))
+    assert bench.ask((9.0, 9.0, 0.0)).velocity == ZERO
+
+
+def test_an_obstacle_right_on_the_stopping_path_means_full_braking():
+    bench = Bench(moving=(10.0, 0.0, 0.0))
+    bench.tell(OBSTACLES, np.array([(116.0, 50.0, 20.0)]))
+    assert bench.ask((10.0, 0.0, 0.0)).velocity[0] <= 0
+
+
+def test_idling_in_mid_air_teaches_no_thrust_map():
+    thrust, vehicle = ThrustMap(), VehicleSettings()
+    for now in range(5):
+        thrust.passed(now, 0.05, 0.0, 0.2)
+    assert thrust.climb(0.4, vehicle) == 0
+
+
 def test_a_rover_has_no_height_to_keep():
     bench = Bench((398.0, 50.0, 0.0), [FIELD | {"floor": -1, "ceiling": 1}], vehicle="rover")
     assert bench.ask((1.0, 1.0, 0.0)).velocity == pytest.approx((0, 1, 0))
@@ -233,9 +259,9 @@ def test_inside_the_margin_a_command_that_helps_passes_and_any_other_backs_off(w
 
 
 def test_a_space_narrower_than_its_margins_is_flown_along_and_not_across():
-    bench = Bench((50.0, 1.0, 20.5), [box(0, 0, 100, 3, floor=20, ceiling=23)])
-    assert bench.ask((2.0, -2.0, -1.0)).velocity == pytest.approx((2, 0.5, 0), abs=0.51)
-    assert bench.ask(position=(50.0, 1.0, 30.0)).position[2] < 21.5
+    bench = Bench((50.0, 1.5, 21.5), [box(0, 0, 100, 3, floor=20, ceiling=23)], (2.0, 0.0, 0.0))
+    assert bench.ask((2.0, -2.0, -1.0)).velocity == pytest.approx((2, 0, 0))
+    assert bench.ask(position=(70.0, 1.5, 30.0)).position[2] == 21.5
 
 
 def test_the_way_out_of_a_zone_is_over_the_roof_if_that_is_nearer_but_never_underground():
@@ -289,7 +315,7 @@ def test_a_stack_takes_over_from_the_planner_and_a_failsafe_route_from_both():
     assert bench.wait(0.3).ask(EAST, topics.PLANNED)
     assert bench.ask(EAST)
     bench.tell(topics.ORDER, Order(1, Action.RETURN, "test", route=(ZERO,)))
-    assert bench.wait(0.15).sent[-1:] != [Setpoint(EAST)] or len(bench.sent) == 1
+    assert bench.wait(0.15).sent.count(Setpoint(EAST)) == 1
     assert not bench.ask(EAST)
     assert bench.ask(EAST, topics.PLANNED)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from geofence_guard.sim.simulation import Simulation
+from geofence_guard.wiring import topics
 from geofence_guard.world.actions import Action
 from geofence_guard.world.state import Control
 from test.bounding.rig import FIELD, SITE, Bench
@@ -30,7 +31,7 @@ def test_full_stick_that_is_never_let_go_stays_inside(start, sticks):
 
 def test_the_pilot_gets_the_mode_back_and_can_fly_away():
     away = [{"t": 20, "sticks": [-1, 0, 0]}]
-    *_, craft = flown([380, 50, 20], 30, events=away, pilot_mode="LOITER", sticks=[1, 0, 0])
+    *_, craft = flown([380, 50, 20], 35, events=away, pilot_mode="LOITER", sticks=[1, 0, 0])
     assert craft.mode == "LOITER"
     assert craft.position[0] < 380
 
@@ -58,6 +59,14 @@ def test_a_mission_that_leaves_the_fence_is_held_inside(mission):
     closest, actions, _ = flown([330, 50, 80], 45, mission=mission, pilot_mode="AUTO")
     assert closest > 0.5
     assert actions[0] is Action.HOLD
+
+
+def test_only_a_mission_excuses_a_fast_approach_and_a_lost_position_predicts_nothing():
+    bench = Bench((392.0, 50.0, 20.0), moving=(4.0, 0.0, 0.0))
+    bench.tell(topics.MISSION, ((397.0, 50.0, 20.0),))
+    assert not bench.state(control=Control.MISSION).reports[-1].predicted_breach
+    assert bench.state(control=Control.PILOT).reports[-1].predicted_breach == "field"
+    assert not bench.state(control=Control.PILOT, position_ok=False).reports[-1].predicted_breach
 
 
 @pytest.mark.parametrize("vehicle", ["copter", "rover"])

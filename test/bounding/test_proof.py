@@ -48,7 +48,7 @@ def needs(response, speed):
 
 @cache
 def answers(easing, side):
-    """Every answer of `limit_climb`, for any room to the ceiling (1) or floor (-1) and the other."""
+    """Every answer of `limit_climb`, toward the ceiling (1) or the floor (-1), for any rooms."""
 
     def check(wanted, room, other_room):
         # Distinct numbers, so that each side is seen to be given its own three.
