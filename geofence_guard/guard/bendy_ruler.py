@@ -79,8 +79,8 @@ class BendyRuler(Component):
     def tick(self, now: float) -> None:
         navigator, silent = self._navigator, self._ranges.report.silent
         self._ranges.tick(now, idle=navigator is None)
-        if newly := [name for name in self._ranges.report.silent if name not in silent]:
-            self.announce(now, "sensor_silent", f"no readings on {', '.join(newly)}", Level.ERROR)
+        if len(self._ranges.report.silent) > len(silent):
+            self.announce(now, "sensor_silent", self._ranges.problem, Level.ERROR)
         if navigator is None:
             return
         self.driver.publish(topics.PLANNED, self._steer(now, navigator))
@@ -92,8 +92,8 @@ class BendyRuler(Component):
             self.driver.publish(PROBES, probes)
 
     def health(self, now: float) -> Health:
-        if silent := self._ranges.report.silent:
-            return Health(Level.ERROR, f"no readings on {', '.join(silent)}")
+        if problem := self._ranges.problem:
+            return Health(Level.ERROR, problem)
         if self._navigator is None:
             return Health(Level.OK, "no goal")
         if self._hindrance:
@@ -122,8 +122,8 @@ class BendyRuler(Component):
             return "there is no fresh odometry"
         if not (motion.located and state.position_ok):
             return "the position is not known"
-        if silent := self._ranges.report.silent:
-            return f"there are no readings on {', '.join(silent)}"
+        if problem := self._ranges.problem:
+            return problem
         if not state.armed:
             return "the vehicle is disarmed"
         if state.control is not Control.SETPOINTS:

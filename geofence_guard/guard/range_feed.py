@@ -7,8 +7,8 @@ from geofence_guard.guard.fence_feed import FenceFeed
 from geofence_guard.planning import sweeps
 from geofence_guard.planning.limits import Limits
 from geofence_guard.planning.senses import Senses, without_ground
-from geofence_guard.planning.settings import Sensor
-from geofence_guard.planning.sweeps import Sweep
+from geofence_guard.planning.settings import Mount, Sensor
+from geofence_guard.planning.sweeps import Pose, Sweep
 from geofence_guard.wiring.component import Driver
 from geofence_guard.wiring.sensor_topics import OBSTACLES, POINTS, RANGE, SCAN, SENSOR_STATUS
 from geofence_guard.world.obstacles import Cloud, Ping, Scan, SensorReport
@@ -23,10 +23,20 @@ class RangeFeed:
         self.report = SensorReport()
         self._driver, self._limits, self._fence = driver, limits, fence
         self._reported = -math.inf
+        self._faults: dict[str, str] = {}
         self._digesting = self._unsent = self._shown = False
         driver.subscribe(SCAN, self._on_scan)
         driver.subscribe(RANGE, self._on_ping)
         driver.subscribe(POINTS, self._on_cloud)
+
+    @property
+    def problem(self) -> str:
+        """Empty while every sensor works."""
+        faults = ((name, self._faults.get(name)) for name in self.report.silent)
+        return "; ".join(
+            f"{name} is unusable: {fault}" if fault else f"no readings on {name}"
+            for name, fault in faults
+        )
 
     def configure(self, limits: Limits) -> None:
         self._limits, self.senses.settings = limits, limits.settings
@@ -59,23 +69,30 @@ class RangeFeed:
             self._unsent, self._shown = False, bool(len(near))
 
     def _on_scan(self, now: float, scan: Scan) -> None:
-        pose = self.senses.pose(now, scan.stamp, self._limits.settings.scan_mount)
-        if pose is not None:
+        if pose := self._pose(now, Sensor.SCAN, scan, self._limits.settings.scan_mount):
             self._take(Sensor.SCAN, now, sweeps.from_scan(scan, pose))
 
     def _on_ping(self, now: float, ping: Ping) -> None:
-        pose = self.senses.pose(now, ping.stamp, self._limits.settings.range_mount)
-        if pose is not None:
+        if pose := self._pose(now, Sensor.RANGE, ping, self._limits.settings.range_mount):
             self._take(Sensor.RANGE, now, sweeps.from_ping(ping, pose))
 
     def _on_cloud(self, now: float, cloud: Cloud) -> None:
         """A cloud is reduced on another thread, and those that come meanwhile are skipped."""
         settings = self._limits.settings
-        pose = self.senses.pose(now, cloud.stamp, settings.points_mount)
-        if pose is not None and not self._digesting:
+        pose = self._pose(now, Sensor.POINTS, cloud, settings.points_mount)
+        if pose and not self._digesting:
             self._digesting = True
             view = settings.points_range, math.radians(settings.points_field_of_view)
             self._driver.defer(partial(sweeps.from_cloud, cloud, pose, *view), self._on_digested)
+
+    def _pose(
+        self, now: float, sensor: Sensor, reading: Scan | Cloud | Ping, mount: Mount
+    ) -> Pose | None:
+        self._faults[sensor.value] = reading.fault
+        if reading.fault:
+            self.senses.take(now, sensor, None)
+            return None
+        return self.senses.pose(now, reading.stamp, mount)
 
     def _on_digested(self, now: float, sweep: Sweep) -> None:
         self._digesting = False

@@ -14,7 +14,8 @@ from geofence_guard.planning.route import Point, Roadmap, grow
 from geofence_guard.world.fence import Fence
 from geofence_guard.world.region import Region
 from geofence_guard.world.site import Floats
-from geofence_guard.world.vectors import Vec
+from geofence_guard.world.state import VehicleKind
+from geofence_guard.world.vectors import Vec, subtract
 from geofence_guard.world.zones import Kind
 
 Bounds = tuple[float, float, float, float]
@@ -97,6 +98,20 @@ class Airspace:
             free = free.difference(blob(obstacles, self.limits.clearance))
         return Roadmap(free)
 
+    def is_open(self, end: Vec) -> bool:
+        """Whether the straight line to a point keeps clear of the obstacles."""
+        obstacles = self.obstacles(*sorted((self.start[2], end[2])))
+        line = shapely.LineString([self.start[:2], end[:2]])
+        distances = shapely.distance(line, shapely.points(obstacles))
+        return bool((distances >= self.limits.clearance).all())
+
+    def meets_fence(self, end: Vec) -> bool:
+        """Whether the straight line to a point comes within the clearance of the fence or box."""
+        box, clearance = self.limits.box, self.fence_clearance
+        if box and min(*subtract(end, box[0]), *subtract(box[1], end)) < clearance:
+            return True
+        return bool(self.fence and self.fence.conflicts(self.start, end, clearance))
+
     def heights(self, at: Vec) -> list[float]:
         """The heights just clear of each floor and ceiling, from the lowest up."""
         layers = self.fence.layers(at) if self.fence else ()
@@ -108,7 +123,8 @@ class Airspace:
     def legal_height(self, point: Vec) -> float:
         """The height of the nearest place that the fence allows."""
         best, height = math.inf, point[2]
-        for up in sorted([point[2], *self.heights(point)], key=lambda up: abs(up - point[2])):
+        others = [up for up in self.heights(point) if self._can_be_at(point, up)]
+        for up in sorted([point[2], *others], key=lambda up: abs(up - point[2])):
             if abs(up - point[2]) >= best:
                 break
             across = self.clear_of_fence(up, up, point).distance(shapely.Point(point[:2]))
@@ -134,6 +150,17 @@ class Airspace:
         nearest = np.hypot(*(obstacles - start).T).min(initial=area.boundary.distance(here))
         room = max(min(self.fence_clearance, 0.7 * nearest), 0.01)
         return Roadmap(grow(area, -room).difference(blob(obstacles, room)))
+
+    def _can_be_at(self, point: Vec, up: float) -> bool:
+        """A fence may well allow what is under the ground, or above the water."""
+        kind, fence = self.limits.vehicle.vehicle, self.fence
+        surface = fence.site.home[2] if fence and fence.site.home else 0.0
+        if kind is not VehicleKind.COPTER:
+            return kind is VehicleKind.SUB and up < max(surface, point[2])
+        if fence and fence.ground:
+            terrain = float(fence.ground.heights(np.array([point[:2]]))[0])
+            surface = surface if math.isnan(terrain) else terrain
+        return up > min(surface + self.limits.vertical_clearance, point[2])
 
     def _permitted(
         self, low: float, high: float, at: Vec | None

@@ -15,7 +15,7 @@ from geofence_guard.world.vectors import Vec
 
 SLACK = 0.4
 """Bends swing this much wider where there is room, because a vehicle cuts corners."""
-SAME_HEIGHT = 0.5
+SAME_PLACE = 0.5
 
 
 class Leg(NamedTuple):
@@ -32,37 +32,20 @@ def plan_leg(space: Airspace, bias: complex = 0j) -> Leg:
     if space.limits.settings.avoidance is Avoidance.VERTICAL and (over := route_over(space, goal)):
         return Leg(over, over=True)
     first, last = space.legal_height(start), goal[2]
-    low, high = sorted((first, last))
-    best: list[Vec] = [start]
+    entry = (start[0], start[1], first)
+    best, shortfall = [start], math.inf
     # A zone at only some of the heights between is passed by keeping to one end's height.
-    for band in dict.fromkeys([(low, high), (last, last), (first, first)]):
-        points = _round(space, (start[0], start[1], first), goal, band, bias)
-        if points and (
-            len(best) == 1 or math.dist(points[-1], goal) < math.dist(best[-1], goal) - 0.5
-        ):
-            best = points
-        if math.dist(best[-1], goal) <= space.limits.settings.goal_radius / 2 and len(best) > 1:
+    for band in dict.fromkeys([(min(first, last), max(first, last)), (last, last), (first, first)]):
+        points = _round(space, entry, goal, band, bias)
+        if points and (short := math.dist(points[-1], goal)) < shortfall - SAME_PLACE:
+            best, shortfall = points, short
+        if shortfall < SAME_PLACE:
             break
     else:
-        if is_open(space, goal) and not (
-            space.fence and space.fence.conflicts(start, goal, space.fence_clearance)
-        ):
+        # A slope may fit where no band does, as under a ceiling that follows a hillside.
+        if space.is_open(goal) and not space.meets_fence(goal):
             best = [start, goal]
-    if abs(best[0][2] - start[2]) > SAME_HEIGHT:
-        best.insert(0, start)
-    return Leg(best)
-
-
-def is_open(space: Airspace, goal: Vec) -> bool:
-    """Whether the straight line to a goal keeps clear of the obstacles and inside the box."""
-    start, limits = space.start, space.limits
-    if limits.box and not all(
-        a <= x <= b for a, x, b in zip(limits.box[0], goal, limits.box[1], strict=True)
-    ):
-        return False
-    obstacles = space.obstacles(min(start[2], goal[2]), max(start[2], goal[2]))
-    line = shapely.LineString([start[:2], goal[:2]])
-    return not len(obstacles) or line.distance(shapely.multipoints(obstacles)) >= limits.clearance
+    return Leg([start, *best] if abs(best[0][2] - start[2]) > SAME_PLACE else best)
 
 
 def _round(
@@ -139,6 +122,6 @@ def _with_heights(space: Airspace, route: list[Point], first: float, last: float
         return [(*route[0], first), (*route[-1], last)]
     run = min(total, max(abs(rise) * limits.speed / limits.vertical_speed(rise), 5.0))
     change = (0.0, run) if rise > 0 else (total - run, total)
-    stops = np.union1d(along, change) if abs(rise) > SAME_HEIGHT else along
+    stops = np.union1d(along, change) if abs(rise) > SAME_PLACE else along
     east, north = (np.interp(stops, along, axis).tolist() for axis in zip(*route, strict=True))
     return list(zip(east, north, np.interp(stops, change, (first, last)).tolist(), strict=True))

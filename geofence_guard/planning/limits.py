@@ -1,9 +1,9 @@
 """What the parameters allow the planner, worked out once."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from geofence_guard.planning.settings import PlannerSettings
+from geofence_guard.planning.settings import LEAST_CLEARANCE, PlannerSettings
 from geofence_guard.world import stopping
 from geofence_guard.world.vectors import Vec
 from geofence_guard.world.vehicle import VehicleSettings
@@ -32,6 +32,10 @@ class Limits:
     @property
     def speed(self) -> float:
         return min(self.settings.cruise_speed, self.max_speed)
+
+    def tightest(self) -> "Limits":
+        """With no more clearance than the monitor insists on."""
+        return replace(self, settings=replace(self.settings, clearance=LEAST_CLEARANCE))
 
     def vertical_speed(self, rise: float) -> float:
         vehicle = self.vehicle

@@ -47,11 +47,11 @@ class Navigator:
         *,
         vetted: bool = False,
     ) -> None:
-        self.steering, self.vetted = Steering(limits, senses), vetted
+        self.steering, self.vetted = Steering(limits, senses, tight=vetted), vetted
         self.notices: list[Notice] = []
         """For the caller to announce and clear."""
         self.done = False
-        self.course: Course | None = None
+        self._course: Course | None = None
         self._waypoints, self._senses = list(waypoints), senses
         self._given_up: set[int] = set()
         self._plan = Plan([], [], False)
@@ -71,15 +71,15 @@ class Navigator:
         return self._waypoints[min(self._first + self._passed, len(self._waypoints) - 1)]
 
     def configure(self, limits: Limits) -> None:
-        self.steering, self._stale = Steering(limits, self._senses), True
+        self.steering, self._stale = Steering(limits, self._senses, tight=self.vetted), True
 
     def wanted_search(self, now: float, motion: Motion, fence: Fence | None) -> Search | None:
         if self._searching or self.done or not (self._stale or self._outdated(now, fence)):
             return None
         limits, memory = self.steering.limits, self._senses.memory
         bias = 0j
-        if self.course and self._blocked_until is None:
-            east, north, _ = subtract(self.course.at(self.course.progress + 5), motion.position)
+        if self._course and self._blocked_until is None:
+            east, north, _ = subtract(self._course.at(self._course.progress + 5), motion.position)
             bias = limits.settings.side_change_cost * complex(east, north) / 5
         first = self._first + self._passed
         self._asked = _Asked(now, fence, first, memory.forgotten)
@@ -92,8 +92,8 @@ class Navigator:
     def accept(self, now: float, plan: Plan, position: Vec) -> None:
         self._searching = self._in_doubt = False
         self._plan, self._first, self._passed = plan, self._asked.first, 0
-        self.course = Course(plan.points, self.steering.limits, self.steering.handling)
-        self.course.advance(position, math.dist(position, plan.points[0]))
+        self._course = Course(plan.points, self.steering.limits, self.steering.handling)
+        self._course.advance(position, math.dist(position, plan.points[0]))
         waiting = False
         for number, stop in enumerate(plan.stops, self._first):
             if not stop.why or number in self._given_up:
@@ -114,21 +114,18 @@ class Navigator:
             turning = self._senses.gaze() is not None
             return Setpoint(velocity=ZERO, yaw_rate=YAW_RATE if turning else 0.0)
         slow = self._searching and now - self._asked.time > SEARCH_PATIENCE
-        course = self.course
+        course = self._course
         if course is None:
             return self._set_off(now, motion, fence) if slow else STOP
         off_course = course.advance(motion.position, self.steering.pursuit(motion))
-        self._stale |= (
-            off_course > OFF_COURSE and now - self._asked.time > 1 and not self._searching
-        )
-        if self._arrived(course, motion.position) or self.stuck(
-            now, motion.position, "it makes no headway"
-        ):
+        if off_course > OFF_COURSE and now - self._asked.time > 1 and not self._searching:
+            self._stale = True
+        if self._arrived(course, motion.position):
+            return STOP
+        if self.stuck(now, motion.position, "it makes no headway"):
             return STOP
         guided = not (slow and self._in_doubt)
-        return self.steering.steer(
-            now, motion, fence, course, guided=guided, over=self._plan.over, vetted=self.vetted
-        )
+        return self.steering.steer(now, motion, fence, course, guided=guided, over=self._plan.over)
 
     def stuck(self, now: float, position: Vec | None, why: str) -> bool:
         """Give up if the vehicle has gone nowhere for long."""
@@ -144,15 +141,15 @@ class Navigator:
     def _set_off(self, now: float, motion: Motion, fence: Fence | None) -> Setpoint:
         """Before the first route: by the probes alone, at this height, and only from inside."""
         steering, here = self.steering, motion.position
-        if self.vetted or not steering.is_inside(here, fence):
+        if self.vetted or not steering.fence_points.is_inside(here, fence):
             return STOP
         course = Course([here, (*self.goal[:2], here[2])], steering.limits, steering.handling)
-        return steering.steer(now, motion, fence, course, guided=False, over=False, vetted=False)
+        return steering.steer(now, motion, fence, course, guided=False, over=False)
 
     def _outdated(self, now: float, fence: Fence | None) -> bool:
-        if self.course is None or self._blocked_until or now - self._reviewed < REVIEW_PERIOD:
+        if self._course is None or self._blocked_until or now - self._reviewed < REVIEW_PERIOD:
             return False
-        course, limits, memory = self.course, self.steering.limits, self._senses.memory
+        course, limits, memory = self._course, self.steering.limits, self._senses.memory
         found, self._reviewed = memory.found_since(self._reviewed), now
         self._in_doubt = fence is not self._asked.fence or not course.passes(
             found, limits.clearance - GRACE / 2, limits.vertical_clearance - GRACE / 2
@@ -176,11 +173,8 @@ class Navigator:
 
     def _arrived(self, course: Course, position: Vec) -> bool:
         stops = self._plan.stops
-        while (
-            self._passed < len(stops) - 1
-            and course.progress >= course.marks[stops[self._passed].vertex]
-        ):
-            self._passed += 1
+        for stop in stops[self._passed : -1]:
+            self._passed += course.progress >= course.marks[stop.vertex]
         number = self._first + len(stops) - 1
         substitute = number in self._given_up
         radius = self.steering.limits.settings.goal_radius

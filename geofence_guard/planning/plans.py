@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from geofence_guard.planning.airspace import Airspace
-from geofence_guard.planning.legs import Leg, is_open, plan_leg
+from geofence_guard.planning.legs import Leg, plan_leg
 from geofence_guard.planning.limits import Limits
 from geofence_guard.planning.memory import Obstacles
 from geofence_guard.world.fence import Fence
@@ -43,7 +43,10 @@ class Search:
     """Metres to plan beyond the first waypoint."""
     bias: complex = 0j
     vetted: bool = False
-    """The waypoints are a route that is known to clear the fence by the margin."""
+    """The waypoints are a route that is known to clear the fence by the margin.
+
+    It must be flown if it can be, so if need be the margin will do for obstacles too.
+    """
 
     def run(self) -> Plan:
         points: list[Vec] = []
@@ -66,11 +69,12 @@ class Search:
         limits, radius = self.limits, self.limits.settings.goal_radius
         clearance = limits.margin if self.vetted else limits.clearance
         space = Airspace(self.fence, self.sensed, limits, clearance, start, goal)
-        if self.vetted and is_open(space, goal):
+        if self.vetted and space.is_open(goal):
             return Leg([start, goal]), ""
         leg = plan_leg(space, self.bias if first else 0j)
-        shortfall = math.dist(leg.points[-1], goal)
-        if shortfall <= radius:
+        if self.vetted and math.dist(leg.points[-1], goal) > radius:
+            leg = plan_leg(replace(space, limits=limits.tightest()))
+        if math.dist(leg.points[-1], goal) <= radius:
             return leg, ""
         bare = plan_leg(replace(space, sensed=Obstacles())) if len(self.sensed.points) else leg
         return leg, BY_FENCE if math.dist(bare.points[-1], goal) > radius else BY_OBSTACLES

@@ -23,38 +23,36 @@ BEARINGS = 360
 
 
 class Hazards:
-    """Points to keep away from, each by its own radius. Fences are rows of them."""
+    """Points to keep a clearance from. A fence, round or straight, is a close row of them."""
 
-    def __init__(self, points: Complexes, radii: Floats) -> None:
-        room = np.abs(points) - radii
-        if len(points) > BEARINGS:
-            kept = _nearest_by_bearing(points, room)
-            points, radii, room = points[kept], radii[kept], room[kept]
-        self.points = points
+    def __init__(self, points: Complexes, clearance: float) -> None:
+        distances = np.abs(points)
+        self.points = _nearest_by_bearing(points, distances) if len(points) > BEARINGS else points
         # Once too near, any way that leads no nearer is clear.
-        self.radii = radii + min(room.min(initial=1.0) - 0.02, 0.0)
+        self.clearance = min(clearance, float(distances.min(initial=np.inf)) - 0.02)
 
     def margins(self, starts: Complexes | complex, legs: Complexes) -> Floats:
         """The room to spare along each leg, which is negative if it is blocked."""
         lengths = np.abs(legs)[:, None]
         along = (self.points - np.reshape(starts, (-1, 1))) * (legs.conj()[:, None] / lengths)
-        room = np.abs(along - np.minimum(np.maximum(along.real, 0), lengths)) - self.radii
-        least: Floats = room.min(axis=1, initial=np.inf)
+        distances = np.abs(along - np.minimum(np.maximum(along.real, 0), lengths))
+        least: Floats = distances.min(axis=1, initial=np.inf) - self.clearance
         return least
 
     def free_length(self, direction: complex, grace: float) -> float:
         """How far one can go along a unit vector before being `grace` too near to something."""
         along = self.points * direction.conjugate()
-        depth = np.maximum(self.radii - grace, 0) ** 2 - along.imag**2
+        depth = max(self.clearance - grace, 0) ** 2 - along.imag**2
         met = (depth > 0) & (along.real > 0)
         return float((along.real[met] - np.sqrt(depth[met])).min(initial=np.inf))
 
 
-def _nearest_by_bearing(points: Complexes, room: Floats) -> Indices:
+def _nearest_by_bearing(points: Complexes, distances: Floats) -> Complexes:
     bearings = ((np.angle(points) + math.pi) * (BEARINGS / math.tau)).astype(int)
     least = np.full(BEARINGS + 1, np.inf)
-    np.minimum.at(least, bearings, room)
-    return np.flatnonzero(room == least[bearings])
+    np.minimum.at(least, bearings, distances)
+    nearest: Complexes = points[distances == least[bearings]]
+    return nearest
 
 
 class Choice(NamedTuple):

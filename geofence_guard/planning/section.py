@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from geofence_guard.planning.airspace import Airspace, blob
 from geofence_guard.planning.route import Roadmap, grow
 from geofence_guard.world.site import Floats
+from geofence_guard.world.state import VehicleKind
 from geofence_guard.world.vectors import Vec
 
 SPARE = 0.5
@@ -26,6 +27,8 @@ def route_over(space: Airspace, goal: Vec) -> list[Vec] | None:
     forward = span / abs(span)
     low, high = sorted((start[2], goal[2]))
     top = max(high, goal[2] + limits.settings.max_climb)
+    if limits.vehicle.vehicle is not VehicleKind.COPTER:
+        top = max(high, min(top, -SPARE - 1))  # Nothing else can rise above the surface.
     free = shapely.box(-SPARE, low - SPARE, abs(span) + SPARE, top + SPARE)
     free = free.difference(_zones(space, goal, low - SPARE, top + SPARE))
 

@@ -5,6 +5,8 @@ from enum import Enum
 
 from geofence_guard.world.settings import setting
 
+LEAST_CLEARANCE = 0.1
+
 
 class Avoidance(Enum):
     HORIZONTAL = "horizontal"
@@ -35,7 +37,10 @@ class Mount:
 class PlannerSettings:
     cruise_speed: float = setting(5.0, "The planner's speed, m/s.", 0.05, 50)
     clearance: float = setting(
-        5.0, "Metres the planner keeps from fences and obstacles; at least `margin`.", 0.1, 1000
+        5.0,
+        "The planner's metres from fences and obstacles; at least `margin`.",
+        LEAST_CLEARANCE,
+        1000,
     )
     vertical_clearance: float = setting(
         2.0, "An obstacle more than this many metres above or below is not in the way.", 0.1, 100

@@ -113,7 +113,8 @@ def from_scan(scan: Scan, pose: Pose) -> Sweep | None:
         gap = ((np.arctan2(y, x) - scan.angle_min) / step % (math.tau / abs(step))).astype(int)
         distance = np.sqrt(x * x + y * y)
         seen: Mask = between.take(gap, mode="clip") > distance + BEYOND
-        return seen & (np.abs(z) < BESIDE) & (distance >= scan.range_min - BESIDE)
+        seen &= (np.abs(z) < BESIDE) & (distance >= scan.range_min - BESIDE)
+        return seen
 
     struck, level = ~np.isnan(hits), abs(pose.tilt[2]) > 0.9
     east, north = (beams[working] @ pose.axes[:2, :2]).T
@@ -134,8 +135,9 @@ def from_ping(ping: Ping, pose: Pose) -> Sweep | None:
     def sees_past(points: Floats) -> Mask:
         x, y, z = pose.to_sensor(points).T
         distance, off_axis = np.sqrt(x * x + y * y + z * z), np.hypot(y, z)
-        within: Mask = np.arctan2(np.maximum(off_axis - BESIDE, 0), x) <= half
-        return within & (distance + BEYOND < free)
+        seen: Mask = np.arctan2(np.maximum(off_axis - BESIDE, 0), x) <= half
+        seen &= distance + BEYOND < free
+        return seen
 
     sight = _sight(_bearing(pose.axes[0]), ping.field_of_view, ping.range_max) if level else None
     return Sweep(pose.origin, pose.to_site(arc * hit), sees_past, sight, level)

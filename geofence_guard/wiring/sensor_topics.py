@@ -15,9 +15,9 @@ FLOAT32, FLOAT64 = 7, 8
 """PointField's data types."""
 
 
-def _require_limits(low: float, high: float) -> None:
-    if not 0 <= low <= high or high == 0:
-        raise ValueError(f"its range limits, {low:g} to {high:g} m, make no sense")
+def _limits_fault(low: float, high: float) -> str:
+    sensible = 0 <= low <= high and high > 0
+    return "" if sensible else f"its range limits, {low:g} to {high:g} m, make no sense"
 
 
 def _fill(message: Message, name: str, values: NDArray[np.generic]) -> None:
@@ -27,21 +27,20 @@ def _fill(message: Message, name: str, values: NDArray[np.generic]) -> None:
 
 
 def _decode_scan(message: Message) -> Scan:
-    _require_limits(message.range_min, message.range_max)
     start, step = float(message.angle_min), float(message.angle_increment)
-    if not (math.isfinite(start + step) and step and len(message.ranges)):
-        raise ValueError("it has no beams, or no angles for them")
     limits = float(message.range_min), float(message.range_max)
-    ranges = np.asarray(message.ranges, dtype=float)
-    return Scan(seconds(message.header.stamp), start, step, *limits, ranges)
+    ranges, fault = np.asarray(message.ranges, dtype=float), _limits_fault(*limits)
+    if not (math.isfinite(start + step) and step and len(ranges)):
+        fault = "it has no beams, or no angles for them"
+    return Scan(seconds(message.header.stamp), start, step, *limits, ranges, fault)
 
 
 def _encode_scan(scan: Scan, message: Message, _new: NewMessage) -> None:
     set_stamp(message.header.stamp, scan.stamp)
     message.header.frame_id = BODY_FRAME
-    message.angle_min, message.angle_increment = scan.angle_min, scan.angle_step
-    message.angle_max = scan.angle_min + scan.angle_step * (len(scan.ranges) - 1)
-    message.range_min, message.range_max = scan.range_min, scan.range_max
+    start, step, message.range_min, message.range_max = map(float, scan[1:5])
+    message.angle_min, message.angle_increment = start, step
+    message.angle_max = start + step * (len(scan.ranges) - 1)
     _fill(message, "ranges", scan.ranges.astype(np.float32))
 
 
@@ -76,8 +75,11 @@ def _encode_points(points: Readings, message: Message, new: NewMessage) -> None:
 
 
 def _decode_cloud(message: Message) -> Cloud:
-    header = message.header
-    return Cloud(seconds(header.stamp), _decode_points(message), header.frame_id == SITE_FRAME)
+    stamp = seconds(message.header.stamp)
+    try:
+        return Cloud(stamp, _decode_points(message), message.header.frame_id == SITE_FRAME)
+    except ValueError as error:
+        return Cloud(stamp, np.empty((0, 3)), fault=str(error))
 
 
 def _encode_cloud(cloud: Cloud, message: Message, new: NewMessage) -> None:
@@ -87,17 +89,18 @@ def _encode_cloud(cloud: Cloud, message: Message, new: NewMessage) -> None:
 
 
 def _decode_ping(message: Message) -> Ping:
-    _require_limits(message.min_range, message.max_range)
-    if not 0 <= message.field_of_view <= math.tau:
-        raise ValueError(f"its field of view, {message.field_of_view:g}, is not in radians")
-    values = message.field_of_view, message.min_range, message.max_range, message.range
-    return Ping(seconds(message.header.stamp), *map(float, values))
+    width, limits = message.field_of_view, (message.min_range, message.max_range)
+    fault = _limits_fault(*limits)
+    if not 0 <= width <= math.tau:
+        fault = f"its field of view, {width:g}, is not in radians"
+    return Ping(seconds(message.header.stamp), width, *limits, message.range, fault)
 
 
 def _encode_ping(ping: Ping, message: Message, _new: NewMessage) -> None:
     set_stamp(message.header.stamp, ping.stamp)
     message.header.frame_id = BODY_FRAME
-    message.field_of_view, message.min_range, message.max_range, message.range = ping[1:]
+    message.field_of_view, message.min_range, message.max_range = map(float, ping[1:4])
+    message.range = float(ping.range)
 
 
 SCAN = Topic(

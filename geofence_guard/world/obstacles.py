@@ -19,6 +19,8 @@ class Scan(NamedTuple):
     range_min: float
     range_max: float
     ranges: Readings
+    fault: str = ""
+    """Why the message was unusable. To drop it would pass for having no sensor, and fly blind."""
 
 
 class Cloud(NamedTuple):
@@ -26,6 +28,7 @@ class Cloud(NamedTuple):
     points: Readings
     """Rows of x, y, z in the sensor's frame."""
     in_site_frame: bool = False
+    fault: str = ""
 
 
 class Ping(NamedTuple):
@@ -36,6 +39,7 @@ class Ping(NamedTuple):
     range_min: float
     range_max: float
     range: float
+    fault: str = ""
 
 
 class SensorReport(NamedTuple):

@@ -313,3 +313,9 @@ def test_low_and_leaning_into_a_wind_it_slows_to_what_the_lidar_still_sees():
     flight = fly_to_end(scenario)
     assert closest(flight, *wall) > 1.7
     assert arrived(flight, (110, 50, 4))
+
+
+def test_the_nearest_legal_point_is_never_under_the_ground():
+    zones = FIELD, keep_out(60, 10, 160, 110, floor=0)
+    flight = fly_to_end(errand((50, 60, 10), (100, 60, 10), zones=zones))
+    assert "(58.0, 60.0, 10.0)" in flight.events_of("goal_unreachable")[0].message

@@ -180,3 +180,18 @@ def test_while_a_search_is_slow_the_probes_find_the_way():
     east, north, _ = bench.command.velocity
     assert 15 < np.degrees(np.arctan2(north, east)) < 30
     assert not all(bench.heard[PROBES][-1].clear)
+
+
+def test_an_ordered_route_may_end_nearer_to_an_obstacle_than_the_clearance():
+    bench = Bench()
+    bench.send(SCAN, scan({0: 23}))
+    bench.send(topics.ORDER, Order(1, Action.RETURN, "gcs_loss", ((20.0, 0.0, 20.0),)))
+    assert bench.heard[topics.PATH][-1][-1] == (20, 0, 20)
+
+
+def test_an_ordered_route_outlasts_a_hold_that_took_effect_late():
+    bench = Bench()
+    bench.send(topics.ORDER, Order(2, Action.RETURN, "gcs_loss", (NORTH,)))
+    bench.send(topics.VEHICLE, VehicleState(mode="BRAKE", control=Control.HOLD))
+    bench.send(topics.VEHICLE, VehicleState(), 2)
+    assert bench.command.velocity == pytest.approx((0, 5, 0))

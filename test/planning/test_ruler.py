@@ -12,9 +12,9 @@ def wall(start, end):
     return np.linspace(start, end, 1 + int(4 * abs(end - start)))
 
 
-def hazards(*walls, at=0j, radius=2.0):
+def hazards(*walls, at=0j):
     points = np.concatenate(walls) - at
-    return Hazards(points, np.full(len(points), radius))
+    return Hazards(points, 2.0)
 
 
 def degrees(leg):
