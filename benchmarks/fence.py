@@ -40,7 +40,8 @@ def peer(polygon: shapely.Polygon, tree: shapely.STRtree, points: Floats) -> Flo
     inside = shapely.contains_xy(polygon, points[:, 0], points[:, 1])
     places = shapely.points(points[:, :2])
     _, gaps = tree.query_nearest(places, return_distance=True, all_matches=False)
-    return np.where(inside, gaps, -gaps)
+    signed: Floats = np.where(inside, gaps, -gaps)
+    return signed
 
 
 def timed(job: Callable[[], Floats]) -> tuple[Floats, float]:

@@ -7,11 +7,13 @@ import yaml
 
 from geofence_guard.errors import InputError
 
-MAX_CHARACTERS = 32 * 2**20
+MAX_VALUES = 1_200_000
+"""YAML is slow to load: this many take some fifteen seconds."""
 MAX_DEPTH = 64
 MAX_ALIASED = 1_000_000
 """Values that aliases may add, so that a few lines cannot unfold into billions."""
 
+_TOO_DEEP = f"its nesting is over the limit of {MAX_DEPTH} levels; flatten it"
 _TAG = "tag:yaml.org,2002:"
 
 
@@ -43,14 +45,15 @@ _Loader.add_constructor(_TAG + "int", lambda _loader, node: int(node.value))
 
 
 def parse_yaml(text: str) -> Any:
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"it is over the limit of {MAX_CHARACTERS >> 20} MiB for YAML; use JSON")
+    _check_length(text)
     try:
         _check_size(text)
         return yaml.load(text, _Loader)
     except InputError:
         raise
     except yaml.MarkedYAMLError as error:
+        if "nesting" in str(error.problem):  # Recent libyaml looks ahead, and may notice first.
+            raise InputError(_TOO_DEEP) from error
         line = error.problem_mark.line if error.problem_mark else 0
         tabbed = "\t" in "".join(text.splitlines()[line : line + 1])
         cure = "indent with spaces, not tabs" if tabbed else "check its indents and brackets"
@@ -58,6 +61,11 @@ def parse_yaml(text: str) -> Any:
     except (yaml.YAMLError, ValueError, TypeError, KeyError, AttributeError) as error:
         # PyYAML lets plain errors out of a value that does not fit its explicit !!tag.
         raise InputError(f"not valid YAML ({' '.join(str(error).split())})") from error
+
+
+def _check_length(text: str) -> None:
+    if sum(map(text.count, (",", "\n", "- - "))) > MAX_VALUES:
+        raise InputError(f"it is over the limit of {MAX_VALUES:,} values for YAML; use JSON")
 
 
 def _check_size(text: str) -> None:
@@ -75,7 +83,7 @@ def _check_size(text: str) -> None:
         elif isinstance(event, yaml.AliasEvent):
             aliased += sizes.get(event.anchor, 1)
         if len(opened) > MAX_DEPTH:
-            raise InputError(f"its nesting is over the limit of {MAX_DEPTH} levels; flatten it")
+            raise InputError(_TOO_DEEP)
         if aliased > MAX_ALIASED:
             raise InputError(f"its aliases unfold past the limit of {MAX_ALIASED:,} values")
 
@@ -90,6 +98,8 @@ class _Dumper(yaml.CSafeDumper):
 
 
 def dump_yaml(document: object) -> str:
-    return yaml.dump(
+    text: str = yaml.dump(
         document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None
     )
+    _check_length(text)
+    return text

@@ -4,7 +4,7 @@ import math
 
 from geofence_guard.world.fence import Clearance, Fence
 from geofence_guard.world.region import NOWHERE
-from geofence_guard.world.state import Motion, Phase, VehicleState
+from geofence_guard.world.state import Control, Motion, Phase, VehicleState
 from geofence_guard.world.vectors import Vec
 from geofence_guard.world.zones import Kind
 
@@ -14,6 +14,7 @@ LONGEST_GAP = 5.0
 """Seconds between samples, beyond which a straight line says nothing of the path."""
 
 UNKNOWN = Clearance(math.nan, "")
+_THROUGH_FLOORS = (Phase.GROUND, Phase.TAKEOFF, Phase.LANDING)
 
 
 class FenceWatch:
@@ -30,7 +31,7 @@ class FenceWatch:
 
     def observe(self, fence: Fence, motion: Motion, vehicle: VehicleState) -> list[str]:
         """Update `clearance`, and give the zones newly entered, if only between the two samples."""
-        if vehicle.phase in (Phase.GROUND, Phase.TAKEOFF, Phase.LANDING):
+        if vehicle.phase in _THROUGH_FLOORS or vehicle.control is Control.LAND:
             self._under_floor = True
         entered = self._judge(self.binding(fence), motion, vehicle)
         if self._under_floor and motion.valid:

@@ -99,6 +99,14 @@ def test_five_thousand_vertices_cut_to_seventy_give_no_new_space(kind, outline, 
         assert new.area == pytest.approx(old.area, rel=0.03)
 
 
+def test_geojson_across_the_date_line_does_not_wrap_round_the_world(run, tmp_path):
+    source, target = tmp_path / "in.yaml", tmp_path / "out.geojson"
+    source.write_text(json.dumps({"zones": [field()]}))
+    run("convert", source, target, "--origin", "-17,179.999")
+    assert shapely.from_geojson(target.read_text()).length < 0.02
+    assert run("query", "--fence", target, "--at", "-16.999,-179.999").exit_code == 0
+
+
 def test_a_refusal_leaves_no_file(run, tmp_path):
     source = tmp_path / "in.yaml"
     source.write_text(json.dumps({"zones": [field(), building()]}))

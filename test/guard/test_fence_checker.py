@@ -14,7 +14,7 @@ from geofence_guard.wiring.bus import Bus
 from geofence_guard.wiring.fence_topics import AUTOPILOT_FENCE, fence_from_json, fence_to_json
 from geofence_guard.world.events import Level
 from geofence_guard.world.site import Origin, Site
-from geofence_guard.world.state import Motion, Phase, VehicleState
+from geofence_guard.world.state import Control, Motion, Phase, VehicleState
 from geofence_guard.world.zones import ZoneSet
 from test.cli.test_convert import RICH
 from test.world.fences import box, building, field
@@ -170,6 +170,13 @@ def test_a_floor_binds_only_after_the_climb():
     rig.fly((100, 100, 3), (100, 100, 15))
     assert rig.events("breach") == []
     assert rig.fly((100, 100, 9))[:2] == ("breach", -1)
+
+
+def test_a_landing_passes_through_the_floor():
+    rig = Rig(field(floor=10))
+    rig.send(topics.VEHICLE, VehicleState(control=Control.LAND))
+    assert rig.fly((100, 100, 15), (100, 100, 5)).status == "ok"
+    assert rig.events("breach") == []
 
 
 def test_arming_inside_the_margin_gives_one_warning_before_the_flight():

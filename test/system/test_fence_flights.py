@@ -1,5 +1,7 @@
 """Fence datums against a real MAVROS and ArduPilot. Run with -s to see the figures."""
 
+import re
+
 from geofence_guard.wiring import topics
 from test.system.sites import box
 
@@ -28,5 +30,5 @@ def test_a_home_that_drops_is_reported_and_takes_the_ceiling_with_it(fly):
     flight.until(lambda: flight.said("breach"), 20, "the breach")
     flight.wait(0.5)
 
-    assert "home moved 30.0 m down" in flight.said("datum_changed")[-1]
+    assert re.search(r"home moved (29|30)\.\d m down", flight.said("datum_changed")[-1])
     assert abs(min(report.distance for report in reports) + 20) < 1

@@ -72,7 +72,7 @@ def write_geojson(zones: ZoneSet) -> str:
     """Of zones that are polygons in degrees."""
     features = []
     for zone in zones.zones:
-        outline = as_outline([shapely.geometry.polygon.orient(p) for p in polygons_of(zone.shape)])
+        outline = as_outline([_for_flat_maps(part) for part in polygons_of(zone.shape)])
         features.append(_feature(zone.name, zone_properties(zone), outline))
     for name, (lat, lon), properties in points_with_properties(zones):
         features.append(_feature(name, properties, shapely.Point(lon, lat)))
@@ -80,6 +80,14 @@ def write_geojson(zones: ZoneSet) -> str:
     return (
         f'{{"type": "FeatureCollection",{union} "features": [\n' + ",\n".join(features) + "\n]}\n"
     )
+
+
+def _for_flat_maps(polygon: shapely.Polygon) -> shapely.Polygon:
+    """Wound as RFC 7946 asks, and with no jump in longitude at the date line."""
+    west, _, east, _ = polygon.bounds
+    if east - west > 180:
+        polygon = shapely.transform(polygon, lambda xy: xy + (xy < 0) * (360, 0))
+    return shapely.geometry.polygon.orient(polygon)
 
 
 def _feature(name: str, properties: dict[str, Any], shape: shapely.Geometry) -> str:

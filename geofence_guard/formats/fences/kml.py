@@ -78,6 +78,8 @@ def _placemarks(roots: Iterable[Element], drafts: Drafts) -> Iterator[Element]:
     for root in roots:
         if root.tag not in ("kml", "document", "folder", "placemark"):
             raise InputError(f"it is XML, but <{root.tag:.40}> does not start KML; export as KML")
+        if sum(_count(each.text or "") for each in root.iter("coordinates")) > MAX_VERTICES:
+            raise InputError(f"it is over the limit of {MAX_VERTICES:,} vertices; cut it down")
         links = [shown(link.findtext(".//href")) for link in root.iter("networklink")]
         drafts.warnings += left_out(links, "network links, which are never followed")
         for document in root.iter("document"):
@@ -134,11 +136,15 @@ def _faces(placemark: Element, number: int, where: str) -> Iterator[_Solid]:
         yield _Solid(number, rings, _DATUMS.get(mode), levels)
 
 
+def _count(coordinates: str) -> float:
+    """About how many points there are, going by the commas of the first."""
+    first = coordinates[:200].split()[:1]
+    return coordinates.count(",") / (1 if first and re.fullmatch("[^,]+,[^,]+", first[0]) else 2)
+
+
 def _coordinates(element: Element | None, where: str) -> Floats:
     """Rows of longitude, latitude and altitude."""
     text = "" if element is None else element.text or ""
-    if text.count(",") > 2 * MAX_VERTICES:
-        raise InputError(f"{where} is over the limit of {MAX_VERTICES:,} vertices; simplify it")
     rows = [word.split(",") for word in _SPACED_COMMA.sub(",", " ".join(text.split())).split()]
     try:
         points = np.array([[*row, "0"] if len(row) == 2 else row for row in rows], dtype=float)

@@ -147,10 +147,12 @@ def test_bad_input_gets_a_message_with_the_file_and_the_cause(content, words, tm
         ),
         lambda: '{"type": "Polygon", "coordinates": [[' + "[1,2]," * 5_000_001,
         lambda: "1 2\n" * 5_000_001,
+        lambda: "zones: [" + "[1,2]," * 700_000,
+        lambda: f"<kml><coordinates>{'1,2 ' * 5_000_001}</coordinates></kml>",
     ],
 )
 def test_input_past_a_limit_is_refused(make, tmp_path):
-    with pytest.raises(InputError, match="over|limit"):  # noqa: RUF043
+    with pytest.raises(InputError, match=r"fence\.txt: .*(the limit|holds over)"):
         read(tmp_path, make(), OUT)
 
 
