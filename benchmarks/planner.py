@@ -3,9 +3,11 @@
 The route search is compared with extremitypathfinder, which needs numpy 1, if that is installed.
 """
 
+import itertools
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from statistics import median
 
@@ -16,8 +18,9 @@ import shapely
 from geofence_guard.planning.route import Roadmap, length
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.bus import Bus
-from geofence_guard.wiring.sensor_topics import POINTS
+from geofence_guard.wiring.sensor_topics import OBSTACLES, POINTS
 from geofence_guard.world.obstacles import Cloud
+from geofence_guard.world.state import Motion
 from test.planning.bench import Bench
 from test.planning.scenes import fly_to_end, fresh, recorded, score
 
@@ -67,18 +70,47 @@ def step(points: int, *, searching: bool) -> float:
     return median(timed(lambda: bench.wait(0.1)) for _ in range(100))
 
 
+def view(points: int, seed: int) -> Cloud:
+    """A depth camera's, from 5 m up, of uneven walls and of the ground."""
+    chance = np.random.default_rng(seed)
+    rays = np.column_stack([np.ones(points), chance.uniform(-1, 1, (points, 2)) * (1, 0.6)])
+    depths = np.minimum(15 + 4 * np.sin(9 * rays[:, 1]), 5 / np.maximum(-rays[:, 2], 1e-6))
+    return Cloud(0.0, (rays * chance.normal(depths, 0.1)[:, None]).astype(np.float32))
+
+
 def cloud(points: int) -> float:
-    """A depth camera's view of uneven walls and of the ground."""
-    chance = np.random.default_rng(0)
-    bench, costs = Bench(), []
+    bench = Bench()
     bench.put((0, 0, 5))
     bench.send(topics.GOAL, (0.0, 100.0, 5.0))
-    for _ in range(10):
-        rays = np.column_stack([np.ones(points), chance.uniform(-1, 1, (points, 2)) * (1, 0.6)])
-        depths = np.minimum(15 + 4 * np.sin(9 * rays[:, 1]), 5 / np.maximum(-rays[:, 2], 1e-6))
-        view = Cloud(0.0, (rays * chance.normal(depths, 0.1)[:, None]).astype(np.float32))
-        costs.append(timed(lambda view=view: bench.send(POINTS, view)))
-    return max(costs)
+    return max(timed(partial(bench.send, POINTS, view(points, seed))) for seed in range(10))
+
+
+def live_cloud(points: int, seconds: float = 10.0) -> None:
+    """The real node's rate of setpoints, while it is sent ten clouds a second."""
+    from geofence_guard.nodes.client import Client
+    from geofence_guard.nodes.processes import Processes
+
+    views, turns, heard = [view(points, seed) for seed in range(5)], itertools.count(), []
+    with Processes() as nodes, Client(nodes.domain) as client:
+        nodes.start(["bendy_ruler"], {})
+        client.subscribe(topics.PLANNED, lambda now, _setpoint: heard.append(now))
+        digested = client.collect(OBSTACLES)
+
+        def feed() -> None:
+            client.publish(topics.ODOM, Motion(client.now(), (0.0, 0.0, 5.0)))
+            if (turn := next(turns)) % 2:
+                client.publish(POINTS, views[turn % 5])
+            if not heard:
+                client.publish(topics.GOAL, (100.0, 0.0, 5.0))
+
+        assert client.wait_for(lambda: heard and digested, 60, feed)
+        del heard[:-1], digested[:]
+        client.wait_for(lambda: False, seconds, feed)
+    gaps = np.diff(heard)
+    print(
+        f"live, clouds of {points} points: {1 / gaps.mean():.1f} Hz,"
+        f" longest gap {gaps.max() * 1e3:.0f} ms, {len(digested) / seconds:.1f} clouds a second"
+    )
 
 
 def routes(vertices: int, corners: int) -> None:
@@ -126,6 +158,8 @@ def main(scenes: int, seed: int) -> None:
         print(f"step, {points} points: {guided:.2f} ms on a route, {alone:.2f} ms by probes alone")
     for points in 300_000, 1_000_000:
         print(f"cloud of {points} points, and a step: at worst {cloud(points) * 1e3:.0f} ms")
+    if find_spec("rclpy"):
+        live_cloud(300_000)
     for vertices, corners in (80, 4), (800, 4), (800, 8), (8000, 8):
         routes(vertices, corners)
 

@@ -145,15 +145,19 @@ def from_ping(ping: Ping, pose: Pose) -> Sweep | None:
 
 def from_cloud(cloud: Cloud, pose: Pose, reach: float, field_of_view: float) -> Sweep:
     """A direction with no point in it says nothing: a camera gives none for glass or sky alike."""
-    x, y, z = cloud.points.T
-    offsets = cloud.points.T.compress(np.isfinite(x) & np.isfinite(y) & np.isfinite(z), axis=1)
-    offsets = offsets - pose.origin[:, None] if cloud.in_site_frame else pose.axes.T @ offsets
+    # NaN, the infinities and the zeros that many drivers write for no return all fail this test.
+    with np.errstate(invalid="ignore", over="ignore"):
+        rows = cloud.points - pose.origin if cloud.in_site_frame else cloud.points
+        columns = rows.T.astype(np.float32, copy=False)
+        squares = np.einsum("ij,ij->j", columns, columns)
+    offsets = columns.compress((squares > 1e-4) & (squares < 1e8), axis=1)
+    if not cloud.in_site_frame:
+        # Not matmul, whose threads would spin on a small computer's few cores.
+        offsets = np.einsum("ik,ij->kj", pose.axes.astype(np.float32), offsets)
     pixels, distances = _project(offsets)
-    # Many drivers write a missing return as a point at the sensor itself.
-    distances[~((distances > 0.01) & (distances < 1e4))] = np.inf
     nearest = np.full(PIXELS * (PIXELS // 2 + 1), np.inf, np.float32)
     np.minimum.at(nearest, pixels, distances)
-    hits = offsets[:, (distances == nearest[pixels]) & (distances < np.inf)].T + pose.origin
+    hits = offsets[:, distances == nearest[pixels]].T + pose.origin
     nearest[nearest == np.inf] = 0
 
     def sees_past(points: Floats) -> Mask:
@@ -169,7 +173,7 @@ def from_cloud(cloud: Cloud, pose: Pose, reach: float, field_of_view: float) -> 
 
 def _project(offsets: Readings) -> tuple[NDArray[np.intp], Readings]:
     """The pixel and the distance of each column of east, north and up."""
-    east, north, up = np.clip(offsets, -1e6, 1e6).astype(np.float32)
+    east, north, up = offsets.astype(np.float32, copy=False)
     across = east * east + north * north
     scale = PIXELS / math.tau
     column = ((np.arctan2(north, east) + math.pi) * scale).astype(np.intp) % PIXELS
