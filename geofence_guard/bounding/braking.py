@@ -4,11 +4,14 @@ import math
 
 from geofence_guard.bounding.forecast import Forecast
 from geofence_guard.bounding.plane import dot
+from geofence_guard.bounding.strain import Strain
 
 WINDOW = 0.7
 """Seconds of full acceleration that make one measurement."""
-WEAK, WEAKEST = 0.7, 0.2
+WEAK, SOUND, WEAKEST = 0.72, 0.85, 0.2
+"""Shares of the acceleration that was asked for."""
 AT_REST = 0.5
+STILL = 0.1
 
 
 class BrakingWatch:
@@ -16,30 +19,39 @@ class BrakingWatch:
         self.strength = 1.0
         """The share of the autopilot's acceleration limit that can be relied on."""
         self._velocity = self._expected = self._error = 0j
-        self._since = -math.inf
+        self._since = self._unsettled_until = -math.inf
+
+    def pause(self, now: float, velocity: complex, forecast: Forecast) -> None:
+        """Call with each sample while the autopilot is not following velocity setpoints."""
+        if abs(forecast.push) > STILL:
+            response = forecast.response
+            self._unsettled_until = now + response.dead_time + 2 * response.settling
+        self._restart(now, velocity, forecast)
+
+    def watch(self, now: float, velocity: complex, forecast: Forecast, strain: Strain) -> None:
+        """Call with each sample while it is."""
+        asked = forecast.expected - self._expected
+        complete = abs(asked) >= WINDOW * forecast.response.acceleration
+        if complete and self._since > self._unsettled_until and self._tells(asked, strain):
+            self._learn(((velocity - self._velocity) / asked).real)
+        if complete or now - self._since > 2 * WINDOW or abs(asked) < 0.01:
+            self._restart(now, velocity, forecast)
+
+    def _tells(self, asked: complex, strain: Strain) -> bool:
+        """Gathering speed shows weak brakes before they are needed, unless drag is the cause."""
+        before = self._velocity
+        if abs(before) < AT_REST or dot(before, asked) > 0.8 * abs(before * asked):
+            return strain.lean_to_spare
+        # A vehicle that had fallen behind its target answers late, whatever its brakes.
+        behind = dot(self._error, before) < -0.3 * abs(before)
+        return dot(before, asked) < -0.8 * abs(before * asked) and not behind
 
     def _restart(self, now: float, velocity: complex, forecast: Forecast) -> None:
         self._since, self._velocity = now, velocity
         self._expected, self._error = forecast.expected, forecast.error
 
-    def watch(
-        self, now: float, velocity: complex, forecast: Forecast, obeyed: bool, strained: bool
-    ) -> None:
-        """Call with each sample: whether velocity setpoints rule, and whether at full lean."""
-        asked, before = forecast.expected - self._expected, self._velocity
-        if obeyed and abs(asked) >= WINDOW * forecast.response.acceleration:
-            # Drag and wind slow a vehicle that gathers speed, and one that had fallen behind its
-            # target answers late. Neither says anything about its brakes.
-            slowing = dot(before, asked) < -0.8 * abs(before * asked)
-            behind = dot(self._error, before) < -0.3 * abs(before)
-            if (abs(before) < AT_REST and not strained) or (slowing and not behind):
-                self._learn(((velocity - before) / asked).real)
-            self._restart(now, velocity, forecast)
-        elif not obeyed or now - self._since > 2 * WINDOW or abs(asked) < 0.01:
-            self._restart(now, velocity, forecast)
-
     def _learn(self, share: float) -> None:
         if share < min(WEAK, self.strength):
             self.strength = max(round(0.9 * share, 2), WEAKEST)
-        elif share > 0.85:
+        elif share > SOUND:
             self.strength = min(round(self.strength + 0.25, 2), 1.0)

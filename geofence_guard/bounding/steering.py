@@ -19,6 +19,7 @@ GRAZE = 0.02
 HELPS = 0.05
 """The m/s at which a command counts as leaving the margin."""
 SHED = 0.6
+"""Metres of overrun at which a vehicle at full lean gives up all its speed."""
 CLOSING = 0.4
 """A stop that comes less than these metres closer to a wall overruns it only in proportion."""
 URGENCY = 2.0

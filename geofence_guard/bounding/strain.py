@@ -5,8 +5,8 @@ import math
 from geofence_guard.bounding.odometry import Odometry
 from geofence_guard.bounding.plane import dot
 
-SATURATED = 0.9
-"""The share of the greatest lean from which none is left to steer with."""
+LEANING, SPARE, SATURATED = 0.05, 0.75, 0.9
+"""Shares of the greatest lean. From the last, none is left to steer with."""
 USUAL_ERROR = 0.3
 """The m/s by which any vehicle trails its target."""
 BERTH = 1.5
@@ -18,7 +18,8 @@ FADING = 2.5
 
 class Strain:
     def __init__(self) -> None:
-        self.saturated = False
+        self.lean_to_spare = False
+        """It steers by leaning, and could lean further."""
         self.berth = 0.0
         """Extra margin while drag or wind take all the lean, and it goes where it can."""
         self.carry = 0j
@@ -28,8 +29,9 @@ class Strain:
         """`most` is the acceleration at full lean, and `error` the velocity less the target's."""
         kept = math.exp(-odometry.elapsed / FADING)
         self.berth = self.berth * kept if self.berth > 0.02 else 0.0
-        self.saturated = abs(odometry.lean) > SATURATED * most
-        if self.saturated:
+        lean = abs(odometry.lean) / most
+        self.lean_to_spare = LEANING < lean < SPARE and not self.berth
+        if lean > SATURATED:
             self.berth = max(self.berth, BERTH * (abs(error) - USUAL_ERROR))
         if steering:
             self.carry *= kept

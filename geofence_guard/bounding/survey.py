@@ -1,4 +1,4 @@
-"""The fence, the box and sensed obstacles, as walls, a floor and a ceiling round the vehicle."""
+"""Layers of a fence and sensed obstacles, as walls, a floor and a ceiling round the vehicle."""
 
 import math
 from collections.abc import Sequence
@@ -102,22 +102,19 @@ class Survey:
 
     def add_other_zones(self, fence: Fence) -> None:
         """From outside, the way in must not lead through an exclusion zone."""
-        east, north = self._sweep.place.real, self._sweep.place.imag
-        for area, bounds in _exclusions(fence):
-            far = self._sweep.reach + self._radius
-            near = (
-                bounds[0] - far < east < bounds[2] + far
-                and bounds[1] - far < north < bounds[3] + far
-            )
-            if near and outline_of(area).holds(self._sweep.place):
-                self._add(outline_of(area))
+        place, far = self._sweep.place, self._sweep.reach + self._radius
+        for free, (west, south, east, north) in _exclusions(fence):
+            near = west - far < place.real < east + far and south - far < place.imag < north + far
+            if near and outline_of(free).holds(place):
+                self._add(outline_of(free))
 
     def add_obstacles(self, points: Floats) -> None:
         sweep, margin = self._sweep, max(self._margin, 1.0)
         places, heights = points[:, 0] + 1j * points[:, 1], points[:, 2]
         distances = np.abs(places - sweep.place)
         low, high = sorted((sweep.up, sweep.stop_up))
-        beside = (heights > low - margin + BRUSH) & (heights < high + margin - BRUSH)
+        band = margin - BRUSH
+        beside = (heights > low - band) & (heights < high + band)
         # A point over or under the stopping path ends the climb. Any other is a wall.
         path = sweep.stop or 1e-9
         along = np.clip(((places - sweep.place) / path).real, 0.0, 1.0)
@@ -125,9 +122,7 @@ class Survey:
         ends = heights[on_path & (np.abs(heights - sweep.up) > margin / 2)]
         self.ceiling = min(self.ceiling, float(ends[ends > sweep.up].min(initial=math.inf)))
         self.floor = max(self.floor, float(ends[ends < sweep.up].max(initial=-math.inf)))
-        swept = (heights > sweep.lowest - margin + BRUSH) & (
-            heights < sweep.highest + margin - BRUSH
-        )
+        swept = (heights > sweep.lowest - band) & (heights < sweep.highest + band)
         walls = places[(beside | (swept & ~on_path)) & (distances < sweep.reach + 2 * self._radius)]
         if len(walls):
             self._add(Walls(walls, walls))

@@ -61,8 +61,10 @@ class Tracker:
         across.measure(now, motion.stamp, odometry.velocity)
         self.upward.measure(now, motion.stamp, odometry.climb)
         self.strain.update(odometry, across.error, self._full_lean, self._steering)
-        obeyed = self._watching and self._steering and not low
-        self.brakes.watch(now, odometry.velocity, across, obeyed, self.strain.saturated)
+        if self._watching and self._steering and not low:
+            self.brakes.watch(now, odometry.velocity, across, self.strain)
+        else:
+            self.brakes.pause(now, odometry.velocity, across)
         self._looked = math.nan
 
     def sent(self, velocity: Vec, *, steering: bool = True) -> None:

@@ -72,7 +72,8 @@ class Response(NamedTuple):
 
 
 def horizontal(vehicle: VehicleSettings) -> Response:
-    return Response.of(vehicle.acceleration, vehicle.jerk, vehicle.delay)
+    most = vehicle.full_lean if vehicle.vehicle is VehicleKind.COPTER else vehicle.acceleration
+    return Response.of(min(vehicle.acceleration, most), vehicle.jerk, vehicle.delay)
 
 
 def vertical(vehicle: VehicleSettings) -> Response:

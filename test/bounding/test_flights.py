@@ -119,8 +119,9 @@ def test_a_command_from_outside_cannot_carry_through_the_field():
     assert 17.5 < flight.track[:, 0].max() <= 18
 
 
-def test_weak_brakes_are_announced_and_allowed_for():
-    flight = Flight((250, 50, 20), SITE, {"acceleration": 2.5}, limits={"acceleration": 1.2})
+@pytest.mark.parametrize("real", [0.8, 1.7])
+def test_weak_brakes_are_announced_and_allowed_for(real):
+    flight = Flight((250, 50, 20), SITE, {"acceleration": 2.5}, limits={"acceleration": real})
     flight.fly(40, velocity=[10, 0, 0])
 
     assert len(flight.said("weak_braking")) == 1

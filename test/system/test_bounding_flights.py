@@ -22,8 +22,11 @@ def copter(fly):
     """The supervisor is told to bear with a busy machine, since only the monitor is on trial."""
 
     def start(at, autopilot=None, **parameters):
-        patient = {"failsafe.node_loss.timeout": 20.0, **parameters}
-        return fly("copter", FIELD, at=at, autopilot=autopilot, parameters=patient)
+        patient = {f"failsafe.{cause}.timeout": 20.0 for cause in ("node_loss", "position_loss")}
+        flight = fly("copter", FIELD, at=at, autopilot=autopilot, parameters=patient | parameters)
+        flight.wait(2)
+        assert flight.gcs.mode == "GUIDED"
+        return flight
 
     return start
 

@@ -29,3 +29,7 @@ def test_speed_and_distance_are_inverses():
     model = stopping.vertical(NO_DELAY).stopping
     assert model.speed(model.distance(3.0)) == pytest.approx(3.0)
     assert model.speed(-1.0) == 0
+
+
+def test_a_copter_brakes_no_harder_than_it_can_lean():
+    assert stopping.horizontal(VehicleSettings(max_tilt=10.0)).acceleration < 1.8
