@@ -20,6 +20,7 @@ from geofence_guard.world.ground import Terrain
 from geofence_guard.world.probing import Answer, Prober
 from geofence_guard.world.zones import Datum, Height, ZoneSet
 
+_POINT = re.compile(r"[-+]?[\d.]+,")
 _UNIT_AND_DATUM = re.compile(r"(?<=[\d.])\s*([a-z][a-z ]*)$", re.IGNORECASE)
 
 
@@ -31,7 +32,17 @@ class _Point(NamedTuple):
     datum_named: bool
 
 
-@click.command()
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Let one --at take several points, which click would mistake for options if negative."""
+        words: list[str] = []
+        for word in args:
+            after_point = words[-2:-1] == ["--at"] or (words and words[-1].startswith("--at="))
+            words += ["--at", word] if after_point and _POINT.match(word) else [word]
+        return super().parse_args(ctx, words)
+
+
+@click.command(cls=_Command)
 @fence_options
 @click.option(
     "--at",
@@ -39,7 +50,7 @@ class _Point(NamedTuple):
     metavar="LAT,LON[,ALT]",
     multiple=True,
     required=True,
-    help="A point. Repeat it for more.",
+    help="One or more points.",
 )
 @click.option("--local", is_flag=True, help="Points are EAST,NORTH[,UP] in the file's metres.")
 @click.option(

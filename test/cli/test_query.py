@@ -37,6 +37,13 @@ def test_each_point_gets_its_status_distance_and_zone(query, more):
     assert query([field()], "--local", *points[:2], **more).exit_code == 0
 
 
+def test_one_at_may_take_several_points(query):
+    result = query(
+        [field()], "--at", "-5,50", "-7,50", "9,50", "--local", "--at=3,50", "4,50", "--json"
+    )
+    assert [distance for _, distance, _ in answers(result)] == [-5, -7, 9, 3, 4]
+
+
 def test_without_an_altitude_every_zone_counts_whatever_its_heights_and_times(query):
     zones = [building(floor=50, datum="agl", active_until="2001-01-01")]
     assert answers(query(zones, "--local", "--at=300,150", "--json"))[0][0] == "breach"
