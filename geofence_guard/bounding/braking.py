@@ -11,6 +11,8 @@ WINDOW = 0.7
 WEAK, SOUND, WEAKEST = 0.72, 0.85, 0.2
 """Shares of the acceleration that was asked for."""
 AT_REST = 0.5
+BEHIND = 0.4
+"""The m/s by which a vehicle trails its target when it can go no faster."""
 STILL = 0.1
 
 
@@ -18,8 +20,8 @@ class BrakingWatch:
     def __init__(self) -> None:
         self.strength = 1.0
         """The share of the autopilot's acceleration limit that can be relied on."""
-        self._velocity = self._expected = self._error = 0j
-        self._since = self._unsettled_until = -math.inf
+        self._velocity = self._expected = 0j
+        self._since = self._unsettled_until = self._behind_at = -math.inf
 
     def pause(self, now: float, velocity: complex, forecast: Forecast) -> None:
         """Call with each sample while the autopilot is not following velocity setpoints."""
@@ -30,10 +32,12 @@ class BrakingWatch:
 
     def watch(self, now: float, velocity: complex, forecast: Forecast, strain: Strain) -> None:
         """Call with each sample while it is."""
+        if dot(forecast.error, velocity) < -BEHIND * abs(velocity):
+            self._behind_at = now
         asked = forecast.expected - self._expected
         complete = abs(asked) >= WINDOW * forecast.response.acceleration
         if complete and self._since > self._unsettled_until and self._tells(asked, strain):
-            self._learn(((velocity - self._velocity) / asked).real)
+            self._learn(((velocity - self._velocity) / asked).real, now - self._since)
         if complete or now - self._since > 2 * WINDOW or abs(asked) < 0.01:
             self._restart(now, velocity, forecast)
 
@@ -43,15 +47,14 @@ class BrakingWatch:
         if abs(before) < AT_REST or dot(before, asked) > 0.8 * abs(before * asked):
             return strain.lean_to_spare
         # A vehicle that had fallen behind its target answers late, whatever its brakes.
-        behind = dot(self._error, before) < -0.3 * abs(before)
+        behind = self._since < self._behind_at + 2 * WINDOW
         return dot(before, asked) < -0.8 * abs(before * asked) and not behind
 
     def _restart(self, now: float, velocity: complex, forecast: Forecast) -> None:
-        self._since, self._velocity = now, velocity
-        self._expected, self._error = forecast.expected, forecast.error
+        self._since, self._velocity, self._expected = now, velocity, forecast.expected
 
-    def _learn(self, share: float) -> None:
+    def _learn(self, share: float, seconds: float) -> None:
         if share < min(WEAK, self.strength):
             self.strength = max(round(0.9 * share, 2), WEAKEST)
-        elif share > SOUND:
+        elif share > SOUND and seconds < 1.2 * WINDOW:
             self.strength = min(round(self.strength + 0.25, 2), 1.0)

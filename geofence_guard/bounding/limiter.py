@@ -22,6 +22,7 @@ LEAD = 1.2
 """Seconds by which a vehicle trails a position target that moves."""
 
 SPEED, FENCE, HEIGHT = "the speed limits", "the fence", "the height limits"
+SIGHT = "the speed that stops within sensor range"
 GROUND = "what the ground ahead allows"
 UNLOCATED, NO_ROOM = "no horizontal position", "the fence's heights are unknown here"
 
@@ -128,7 +129,7 @@ class Limiter:
         level = capped(complex(east, north), max(seen, self.settings.back_off_speed))
         if (level.real, level.imag, up) == wanted:
             return wanted
-        self.cause = SPEED
+        self.cause = SPEED if level == complex(east, north) else SIGHT
         return level.real, level.imag, up
 
     def _blame_wall(self, point: complex) -> None:
