@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from geofence_guard.errors import InputError
+from geofence_guard.formats.fences import parse_fence
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.bus import Bus
+from geofence_guard.wiring.fence_topics import FENCE
 from geofence_guard.wiring.probe_topic import PROBES
 from geofence_guard.wiring.sensor_topics import SCAN
 from geofence_guard.world.actions import Action, Order
@@ -195,3 +197,10 @@ def test_an_ordered_route_outlasts_a_hold_that_took_effect_late():
     bench.send(topics.VEHICLE, VehicleState(mode="BRAKE", control=Control.HOLD))
     bench.send(topics.VEHICLE, VehicleState(), 2)
     assert bench.command.velocity == pytest.approx((0, 5, 0))
+
+
+def test_a_zone_that_appears_in_flight_is_routed_round(bench):
+    mast = {"kind": "exclusion", "circle": {"center": [50, 0], "radius": 10}}
+    bench.send(FENCE, parse_fence({"zones": [mast]}), 6)
+    path = np.array(bench.heard[topics.PATH][-1])
+    assert abs(path[:, 1]).max() >= 15
