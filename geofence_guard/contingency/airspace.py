@@ -20,7 +20,7 @@ from geofence_guard.world.vectors import Vec
 
 ROOM = 0.05
 """Metres that a way round keeps beyond each margin and clearance."""
-DETAIL = 1 / 1500
+DETAIL = 1 / 2000
 STUB = 1 / 20
 """Shares of the box's side: the error of a simplified outline, and how far from the free area a
 route may start."""
@@ -82,7 +82,10 @@ class Airspace:
         if self._fence:
             margin = evidence.margin
             allowed = self._fence.region(up - margin, up + margin, self._pad)
-            area = _shrunk(allowed, area, margin + ROOM, 0 if self._exact else DETAIL * self._size)
+            # The outline is costly, so it is made for a square that holds many boxes.
+            reach = 2.0 ** math.ceil(math.log2(self._size))
+            error = 0 if self._exact else DETAIL * reach
+            area = area.intersection(_shrunk(allowed, self._pad[:2], reach, margin + ROOM, error))
         if obstacles := evidence.obstacles:
             clearance = evidence.aircraft.min_obstacle_clearance
             tall = obstacles.taller_than(up - clearance, self._box)
@@ -104,9 +107,11 @@ class Airspace:
 
 
 @lru_cache(maxsize=8)
-def _shrunk(region: Region, box: BaseGeometry, distance: float, error: float) -> BaseGeometry:
-    """The part of a region in a box, less `distance`. Up to twice `error` more may go."""
-    area = region.area.intersection(box)
+def _shrunk(
+    region: Region, centre: Point, reach: float, distance: float, error: float
+) -> BaseGeometry:
+    """The part of a region in a square, less `distance`. Up to twice `error` more may go."""
+    area = region.area.intersection(shapely.Point(centre).buffer(reach, cap_style="square"))
     if not error:
         return grow(area, -distance)
     if shapely.get_num_coordinates(area) > FEW_VERTICES:

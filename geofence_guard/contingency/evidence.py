@@ -25,6 +25,7 @@ SLACK = 0.005
 PAD_ERROR = 3.0
 """Metres by which the terrain may stand above a path at its pad."""
 LONGEST_FLIGHT = 86_400.0
+FEW_PLACES = 2
 
 
 class Reason(IntFlag):
@@ -117,7 +118,7 @@ class Evidence:
         """The margin for a path from or to each point: no more than the point has at its time."""
         room = np.full(len(points), self.margin)
         for fence, point, places, _ in self._fenced(standing(points, seconds)):
-            room[point] = np.fmin(room[point], fence.distances(places))
+            room[point] = np.fmin(room[point], _distances(fence, places))
         # A point in breach fails with any margin.
         margins: Floats = np.maximum(room - SLACK, TOUCH)
         return margins
@@ -197,6 +198,13 @@ class Evidence:
             for each, chosen in ((fence, ~low), (floorless, low)):
                 if chosen.any():
                     yield each, leg[chosen], starts[chosen], ends[chosen]
+
+
+def _distances(fence: Fence, places: Floats) -> Floats:
+    """Single questions use what the fence remembers, while a batch looks at every edge."""
+    if len(places) > FEW_PLACES:
+        return fence.distances(places)
+    return np.array([fence.clearance(tuple(place)).distance for place in places.tolist()])
 
 
 def _along(legs: Legs, leg: int, share: float) -> Vec:

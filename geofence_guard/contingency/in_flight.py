@@ -37,7 +37,7 @@ class WayHomeAnswer(NamedTuple):
     detour: tuple[Vec, ...] = ()
     """The cheapest other way, which ends above home. Empty if there is none, or no need."""
     divert: tuple[Vec, ...] = ()
-    """To above the best landing zone, when no way home is open."""
+    """To above the best landing zone, when no way home is open. With none, out of a breach."""
     divert_name: str = ""
     spare: float = math.inf
     """The share of the battery that the way would leave above the reserve. Below 0, go now."""
@@ -60,29 +60,74 @@ class Question(NamedTuple):
     """0 to 1, or NaN when unknown."""
     known: Way | None = None
     """A recent way round. While it serves, no search is made."""
+    beside_home: bool = False
+    """`home` stands in for one on the fence's edge, to which the autopilot would return."""
 
 
 def answer(question: Question) -> tuple[WayHomeAnswer, Way | None]:
     """Gives the way round too, to be passed back as `known`."""
-    aircraft = question.evidence.aircraft
+    question, aircraft = _with_home_inside(question), question.evidence.aircraft
     metered = aircraft.metered and not math.isnan(question.battery)
     usable = aircraft.usable_wh(question.battery) if metered else math.inf
     found, way, energy = _best(question, usable)
+    utmost = usable + LAST_RESORT * aircraft.reserve * aircraft.battery_wh if metered else usable
     if metered and not found.any_open:
-        dipping = _best(question, usable + LAST_RESORT * aircraft.reserve * aircraft.battery_wh)
+        dipping = _best(question, utmost)
         found, way, energy = dipping if dipping[0].any_open else (found, way, energy)
     spare = (usable - energy) / aircraft.battery_wh if metered else math.inf
     closing_in = 0.0
     if found.any_open and spare > 0:
         closing_in = _closing_in(question, usable, usable - energy, way)
+    if not found.any_open and (refuge := _refuge(question, utmost)):
+        found = found._replace(divert=refuge, divert_name="the nearest allowed place")
     unchecked = question.evidence.unchecked
     if aircraft.metered and not metered:
         unchecked = (*unchecked, "energy")
     return found._replace(spare=spare, closing_in=closing_in, unchecked=unchecked), way
 
 
+def _with_home_inside(question: Question) -> Question:
+    """A home on the edge, or up to the margin beyond it, is returned to from just inside."""
+    evidence, home = question.evidence, question.home
+    if evidence.fence is None:
+        return question
+    fence = evidence.fence_at(0).without_floors
+    if not -evidence.margin <= fence.clearance(home.pad).distance <= 2 * TOUCH:
+        return question
+    pad = _pad_inside(evidence, fence, home.pad, home.pad[2])
+    return question._replace(home=home._replace(pad=pad), beside_home=True) if pad else question
+
+
+def _refuge(question: Question, usable: float) -> tuple[Vec, ...]:
+    """The route out of a breach to where it may land. Empty if there is none, or no need."""
+    evidence, position = question.evidence, question.motion.position
+    here = _departures(question, np.array([position]), np.zeros(1), usable)
+    winged = evidence.aircraft.turn_radius or evidence.aircraft.return_descends
+    if evidence.fence is None or here.margins[0] > TOUCH or winged:
+        return ()
+    fence = evidence.fence_at(0).without_floors
+    # The nearest allowed place may be over a zone's roof, where it cannot come down.
+    for each in (fence, fence.flat):
+        pad = _pad_inside(evidence, each, position, question.home.pad[2])
+        if pad and pad[:2] != position[:2]:
+            paths = direct_paths(evidence, here, Destination("", pad, position[2]))
+            leaving = here._replace(excused=np.array([math.dist(pad[:2], position[:2])]))
+            if not judge(evidence, leaving, paths).reasons[0]:
+                return _route(paths[0])
+    return ()
+
+
+def _pad_inside(evidence: Evidence, fence: Fence, near: Vec, level: float) -> Vec | None:
+    """The ground under the nearest allowed place. It is at `level` where that is not known."""
+    inside = _nearest_inside(fence, near, evidence.margin)
+    if inside is None:
+        return None
+    up = float(evidence.ground.heights(inside[None])[0]) if evidence.ground else math.nan
+    return float(inside[0]), float(inside[1]), level if math.isnan(up) else up
+
+
 def _best(question: Question, usable: float) -> tuple[WayHomeAnswer, Way | None, float]:
-    evidence, home, landing_zones, motion, stopping, _, known = question
+    evidence, home, landing_zones, motion, stopping, _, known, beside_home = question
     speed = math.hypot(*motion.velocity[:2])
     places = [motion.position]
     if speed > MOVING and not evidence.aircraft.turn_radius:
@@ -92,6 +137,8 @@ def _best(question: Question, usable: float) -> tuple[WayHomeAnswer, Way | None,
     if math.dist(motion.position[:2], home.pad[:2]) < OVERHEAD:
         home = home._replace(approach=home.pad[2])  # No autopilot climbs to land where it is.
     reasons, energy, _ = _direct(evidence, departures, home)
+    if beside_home:
+        reasons |= Reason.GEOFENCE_CONFLICT.value
     for rally in set(drawn_to(departures.positions, home, landing_zones).tolist()) - {-1}:
         reasons |= _direct(evidence, departures, landing_zones[rally])[0]
     if not reasons:

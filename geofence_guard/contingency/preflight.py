@@ -9,7 +9,7 @@ import numpy as np
 
 from geofence_guard.contingency.aircraft import CALM, Aircraft, Wind
 from geofence_guard.contingency.conflicts import Conflict, cut_off, home_faults, route_conflicts
-from geofence_guard.contingency.evidence import Evidence
+from geofence_guard.contingency.evidence import Evidence, Reason
 from geofence_guard.contingency.flight_path import FlightPath
 from geofence_guard.contingency.mission import PLACED, Mission, Step, Verb, sequences
 from geofence_guard.contingency.places import (
@@ -94,6 +94,19 @@ class Preflight:
             return False
         survey = self.flown.survey
         return not (survey.stranded if self.briefing.accept_alternatives else survey.reasons).any()
+
+    def clearing_return_altitude(self) -> int | None:
+        """The least with which the terrain blocks no level return. None if none is blocked."""
+        ground, aircraft = self.evidence.ground, self.evidence.aircraft
+        if not (ground and self.flown) or aircraft.turn_radius or aircraft.return_descends:
+            return None
+        survey = self.flown.survey
+        blocked = survey.reasons & Reason.TERRAIN_CLEARANCE.value > 0
+        starts = survey.samples.departures.positions[blocked]
+        if not len(starts):
+            return None
+        top = float(ground.extremes(starts, np.zeros(starts.shape))[1].max())
+        return None if math.isnan(top) else math.ceil(top + aircraft.min_terrain_clearance)
 
     def on_globe(self, position: Vec) -> Vec:
         """Latitude, longitude and height above sea level."""

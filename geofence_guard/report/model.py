@@ -56,3 +56,4 @@ class Report:
     plots: Sequence[Plot] = ()
     tables: Sequence[Table] = ()
     timeline: Sequence[Event] = ()
+    high_ground: Sequence[BaseGeometry] = ()

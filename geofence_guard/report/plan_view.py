@@ -30,7 +30,7 @@ LETTER_WIDTH, LINE_HEIGHT, LONGEST_LABEL = 6.6, 14, 32
 
 
 class Shape(NamedTuple):
-    """`style` is a kind of zone, `obstacle`, or a state."""
+    """`style` is a kind of zone, `obstacle`, `high-ground`, or a state."""
 
     style: str
     label: str
@@ -166,7 +166,8 @@ def _areas_of(report: Report) -> list[tuple[str, str, BaseGeometry]]:
     fence = report.fence
     placed = zip(fence.source.zones, fence.areas, strict=True) if fence else ()
     zones = [(zone.kind.value, zone.name, area) for zone, area in placed]
-    return zones + [("obstacle", "", outline) for outline in report.obstacles]
+    hills = [("high-ground", "", outline) for outline in report.high_ground]
+    return zones + hills + [("obstacle", "", outline) for outline in report.obstacles]
 
 
 def _thinned(areas: NDArray[np.object_]) -> list[BaseGeometry]:

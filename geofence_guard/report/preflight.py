@@ -33,13 +33,15 @@ def preflight_report(name: str, result: Preflight) -> Report:
             "Blocked direct returns", ("Item", "Out", "Why", "Instead"), [*blocked_returns(result)]
         ),
     ]
+    obstacles = result.evidence.obstacles
     return Report(
         title=f"Preflight check of {name}",
         verdict=headline(result),
         passed=result.go,
         notes=[*summary(result), *(f"Warning: {warning}." for warning in result.warnings)],
         fence=result.evidence.fence,
-        obstacles=[*_in_the_way(result)],
+        obstacles=[*map(grow, obstacles.shapes, obstacles.radii.clip(0.5))] if obstacles else [],
+        high_ground=[*_high_ground(result)],
         tracks=[*_tracks(result, result.flown)] if result.flown else [],
         marks=[*_marks(result)],
         plots=[*_plots(result, result.flown)] if result.flown else [],
@@ -47,11 +49,9 @@ def preflight_report(name: str, result: Preflight) -> Report:
     )
 
 
-def _in_the_way(result: Preflight) -> Iterator[BaseGeometry]:
-    """The obstacles, and the ground that is too high for the return from the worst point."""
+def _high_ground(result: Preflight) -> Iterator[BaseGeometry]:
+    """The ground that is too high for the return from the worst point."""
     evidence = result.evidence
-    if obstacles := evidence.obstacles:
-        yield from map(grow, obstacles.shapes, obstacles.radii.clip(0.5))
     if evidence.ground and result.flown:
         survey = result.flown.survey
         places = np.vstack([survey.samples.departures.positions, result.home.pad])

@@ -60,8 +60,10 @@ def summary(result: Preflight) -> Iterator[str]:
             )
             if others:
                 yield "Only the guard can fly those ways: the autopilot's own failsafe will not."
-            if others == blocked and not result.briefing.accept_alternatives:
+            if others == blocked and not (result.go or result.conflicts):
                 yield "Add --accept-alternatives to rely on the companion computer for them."
+            if height := result.clearing_return_altitude():
+                yield f"A return altitude of {height:,} m above home would clear the terrain."
         for zone, reasons in zip(result.landing_zones, survey.diverts, strict=True):
             reached = int((reasons == 0).sum())
             yield f"'{zone.name}' is in reach from {reached:,} of {places:,} places."

@@ -13,6 +13,7 @@ from geofence_guard.sim.vehicle import SimVehicle
 from geofence_guard.wiring.bus import Bus
 from geofence_guard.world.events import Level
 from geofence_guard.world.fence_settings import FenceSettings
+from geofence_guard.world.state import Phase
 
 Source = Scenario | Mapping[str, object] | Path | str
 
@@ -39,6 +40,8 @@ class Simulation:
         self.guard = start_guard(self.bus, parameters, zones)
         self._obstacles = shapely.STRtree([each.outline for each in self.scenario.obstacles])
         self._touching: set[int] = set()
+        self._landing: list[bool] = []
+        """One per point of the track."""
 
     def play(self, **event: object) -> None:
         """Carry out a scenario event now, as in `play(velocity=[5, 0, 0])`."""
@@ -49,6 +52,7 @@ class Simulation:
         while (due := round(len(flight.track) * TRACK_PERIOD, 6)) <= until:
             self.bus.advance(due)
             flight.add(due, craft.position, craft.velocity)
+            self._landing.append(craft.phase is Phase.LANDING)
             self._look_for_collision()
         self.bus.advance(until)
 
@@ -83,10 +87,13 @@ class Simulation:
         """The guard judges what it is told, which a scenario can make wrong."""
         flight = self.flight
         assert flight.fence
-        outside = flight.fence.distances(np.array(flight.track)[:, 1:]) < 0
-        # A start beneath a floor is a take-off, and no breach.
-        if (left := np.flatnonzero(outside[1:] & ~outside[:-1])).size:
-            t, east, north, up = flight.track[left[0] + 1]
+        places = np.array(flight.track)[:, 1:]
+        outside = flight.fence.distances(places) < 0
+        # A start beneath a floor is a take-off, and no breach. Nor is a landing through it.
+        left = np.flatnonzero(outside[1:] & ~outside[:-1]) + 1
+        floor_only = flight.fence.without_floors.distances(places[left]) >= 0
+        if (left := left[~(floor_only & np.array(self._landing)[left])]).size:
+            t, east, north, up = flight.track[left[0]]
             zone = flight.fence.clearance((east, north, up)).zone
             self._report(t, "breach", f"the true position broke {zone}, unseen by the guard")
 

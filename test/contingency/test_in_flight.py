@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
+from geofence_guard.contingency import airspace
 from geofence_guard.errors import InputError
 from geofence_guard.formats.fences import parse_fence
 from geofence_guard.guard.fence_feed import FenceFeed
@@ -218,3 +219,38 @@ def test_a_return_over_a_hill_climbs_first(desk):
     )
     assert min(each.up for each in flight.track if abs(each.east - 250) < 30) > 44.5, actions
     assert landed_at(flight, 100, 160), actions
+
+
+@pytest.mark.parametrize("home", [(0.0, 0.0, 0.0), (-1.0, 100.0, 0.0)])
+def test_a_home_on_the_edge_is_returned_to_from_just_inside(home):
+    answer = Guard(home=home).at((80, 50, 20))
+    assert (answer.direct_open, answer.closing_in) == (False, math.inf)
+    assert 2 <= answer.detour[-1][0] < 2.5
+    assert math.dist(answer.detour[-1][:2], home[:2]) < 3.5
+
+
+@pytest.mark.parametrize(
+    ("start", "end"), [([410, 50, 20], (398, 50)), ([300, 150, 20], (322, 150))]
+)
+def test_with_no_way_home_a_vehicle_leaves_a_breach_before_it_lands(start, end):
+    fence = {"zones": [FIELD, BUILDING]}
+    flight = simulate({"duration": 50, "fence": fence, "vehicle": {"start": start}})
+    assert [each.action.value for each in flight.actions] == ["divert", "land"]
+    assert landed_at(flight, *end)
+
+
+def test_the_way_out_of_a_breach_does_not_end_on_a_zones_roof():
+    zones = [FIELD, BUILDING | {"ceiling": 22}]
+    answer = Guard(zones, home=(300.0, 150.0, 0.0)).at((300, 150, 20))
+    assert WALLS.distance(shapely.Point(answer.divert[-1])) >= 2
+    assert answer.closing_in == 0
+
+
+def test_a_detailed_fence_is_not_simplified_again_for_each_detour():
+    ring = shapely.Point(200, 150).buffer(400, 500).exterior.coords
+    guard = Guard([{"kind": "inclusion", "polygon": [*map(list, ring)]}, BUILDING])
+    airspace._shrunk.cache_clear()
+    for east in range(330, 560, 10):
+        guard.bus.advance(guard.bus.now + 5)
+        assert guard.at((east, 160, 20)).detour
+    assert airspace._shrunk.cache_info().misses <= 2

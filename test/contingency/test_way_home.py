@@ -261,3 +261,18 @@ def test_a_rally_point_that_the_autopilot_would_prefer_must_be_open_too(desk):
     )
     assert at_item(far, 2)["rth_is_feasible"]
     assert at_item(near, 2)["reasons"] == ["rth_geofence_conflict"]
+
+
+def test_the_return_altitude_that_is_named_does_clear_the_hills(desk):
+    hill = desk.terrain(lambda east, north: 120.5 * (np.hypot(east - 500, north - 500) < 200))
+    words = ROUND_THE_BACK, "--terrain", hill
+    assert "A return altitude of 151 m above home" in desk.text(*words, vehicle={})
+    assert desk.check(*words, vehicle={"return_altitude": 151})["verdict"] == "go"
+    assert desk.check(*words, vehicle={"return_altitude": 150})["verdict"] == "no_go"
+
+
+def test_the_map_tells_high_ground_from_obstacles(desk):
+    page = desk.folder / "page.html"
+    ridge(desk, "--report", page)
+    assert "</i>high ground<" in page.read_text()
+    assert "</i>obstacle<" not in page.read_text()

@@ -149,3 +149,12 @@ def test_bad_input_exits_with_2_and_leaves_no_bag(run, scenario, tmp_path):
     assert result.exit_code == 2
     assert "flight.yaml: vehicle: the start is under the ground" in result.output
     assert [path.name for path in tmp_path.iterdir()] == ["flight.yaml"]
+
+
+@pytest.mark.parametrize("mode", ["LAND", "RTL"])
+def test_a_landing_through_the_fences_floor_is_no_breach(mode):
+    field = {"kind": "inclusion", "circle": {"center": [0, 0], "radius": 50}, "floor": 10}
+    scenario = {"duration": 40, "fence": {"zones": [field]}, "vehicle": {"start": [0, 0, 15]}}
+    flight = simulate(scenario | {"events": [{"t": 1, "pilot_mode": mode}]})
+    assert flight.track[-1].up < 5
+    assert flight.passed
