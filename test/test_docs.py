@@ -35,7 +35,9 @@ def test_the_reference_is_up_to_date():
 
 
 def test_the_policy_table_has_every_default():
-    rows = dict(re.findall(r"^\| `(\w+)` \|.*?\| (\w+)", (ROOT / "docs/failsafes.md").read_text(), re.M))
+    rows = dict(
+        re.findall(r"^\| `(\w+)` \|.*?\| (\w+)", (ROOT / "docs/failsafes.md").read_text(), re.M)
+    )
     assert {cause: rows[cause] for cause in CAUSES} == {
         cause: Policy()[cause].action.value for cause in CAUSES
     }

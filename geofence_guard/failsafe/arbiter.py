@@ -37,7 +37,7 @@ class Arbiter:
         if self._before:
             self._follow(now, self._before, situation)
         self._before = vehicle
-        self._notices += self.episodes.update(now, situation.faults, self.policy)
+        self._notices += self.episodes.update(now, situation, self.policy)
         if not vehicle.armed:
             self._withdraw(now)
         elif situation.under_way:
@@ -74,17 +74,16 @@ class Arbiter:
                 self._withdraw(now)
         if vehicle.mode != before.mode:
             resumed, self._resuming = vehicle.mode == self._resuming, ""
-            if vehicle.obeying is None and not resumed and situation.under_way:
-                self._give_way(now, vehicle)
+            if vehicle.obeying is None and not resumed:
+                self._give_way(now, _who_changed_mode(before, situation), situation)
 
-    def _give_way(self, now: float, vehicle: VehicleState) -> None:
-        by_autopilot = _in_own_failsafe(vehicle)
-        if not by_autopilot:
+    def _give_way(self, now: float, who: str, situation: Situation) -> None:
+        vehicle = situation.vehicle
+        if who == "pilot" and situation.under_way:
             self.episodes.overrule(self.policy)
         elif _same_return(self.order, vehicle):
             return
         if self.order.action:
-            who = "autopilot" if by_autopilot else "pilot"
             self._notices.append(Notice("takeover", f"the {who} chose {vehicle.mode}", Level.WARN))
         self._withdraw(now)
 
@@ -181,6 +180,15 @@ class Arbiter:
 def _in_own_failsafe(vehicle: VehicleState) -> bool:
     automatic = vehicle.control in (Control.HOLD, Control.RETURN, Control.LAND)
     return vehicle.own_failsafe and automatic and vehicle.obeying is None
+
+
+def _who_changed_mode(before: VehicleState, situation: Situation) -> str:
+    vehicle = situation.vehicle
+    # The autopilot's flag stays up long after it has acted, while a pilot changes modes.
+    just_acted = not before.own_failsafe or vehicle.control is Control.LAND
+    if _in_own_failsafe(vehicle) and (just_acted or not situation.attended):
+        return "autopilot"
+    return "pilot" if situation.attended or vehicle.control is Control.PILOT else "software"
 
 
 def _same_return(order: Order, vehicle: VehicleState) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from geofence_guard.failsafe.settings import CAUSES, Clears, Policy, Response
-from geofence_guard.failsafe.situation import Fault
+from geofence_guard.failsafe.situation import Fault, Situation
 from geofence_guard.world.actions import Action, Demand
 from geofence_guard.world.events import Level
 
@@ -31,19 +31,24 @@ class Episodes:
     def __init__(self) -> None:
         self.open: dict[str, Episode] = {}
 
-    def update(self, now: float, faults: dict[str, Fault], policy: Policy) -> Iterator[Notice]:
-        for cause, fault in faults.items():
+    def update(self, now: float, situation: Situation, policy: Policy) -> Iterator[Notice]:
+        vehicle = situation.vehicle
+        for cause, fault in situation.faults.items():
             episode = self.open.get(cause)
             if episode is None:
                 serious = fault.acts and policy[cause].action is not Response.WARN
                 yield Notice("fault", fault.detail, Level.ERROR if serious else Level.WARN)
                 self.open[cause] = Episode(fault, now, now)
                 continue
+            episode.last_seen = now
             if not episode.fault.acts:
-                episode.began = now
-            episode.fault, episode.last_seen = fault, now
+                episode.began, episode.fault = now, fault
+            elif not fault.early:
+                episode.fault = fault
         for cause, episode in list(self.open.items()):
-            if policy[cause].clears is Clears.ON_DISARM and episode.fault.acts:
+            latched = policy[cause].clears is Clears.ON_DISARM and episode.fault.acts
+            # With no link to the autopilot, nothing is seen to have ended.
+            if (latched and vehicle.armed) or not vehicle.connected:
                 episode.last_seen = now
             elif now - episode.last_seen >= SETTLE:
                 del self.open[cause]
@@ -54,8 +59,10 @@ class Episodes:
         self.open = {each: Episode(faults[each], now, now) for each in self.open if each in faults}
 
     def overrule(self, policy: Policy) -> None:
+        """A mere warning may still become a fault. But a pilot knows of a lost ground link."""
         for cause, episode in self.open.items():
-            episode.overruled = policy[cause].takeover
+            if episode.fault.acts or cause == "gcs_loss":
+                episode.overruled = policy[cause].takeover
 
     def acting(self, cause: str, policy: Policy) -> bool:
         episode = self.open.get(cause)

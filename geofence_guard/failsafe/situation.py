@@ -15,6 +15,8 @@ class Fault(NamedTuple):
     detail: str
     acts: bool = True
     """False where the circumstances call for no more than a warning."""
+    early: bool = False
+    """It has not lasted long enough to act, but keeps alive an episode that already does."""
 
 
 class Trust(Enum):
@@ -46,7 +48,9 @@ class Situation(NamedTuple):
     at_rest: bool = True
     ways: Ways = Ways()
     can_fly_routes: bool = True
-    """The planner and the monitor are both alive."""
+    """It can stop, and the planner and the monitor are both alive."""
+    attended: bool = True
+    """False when the ground link is lost and there is no RC, so that no person can act."""
 
     @property
     def landing(self) -> bool:

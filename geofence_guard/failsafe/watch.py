@@ -7,8 +7,17 @@ from geofence_guard.failsafe.ground_link import GroundLink
 from geofence_guard.failsafe.position import PositionWatch
 from geofence_guard.failsafe.settings import FailsafeSettings, Source
 from geofence_guard.failsafe.situation import JOURNEYS, Fault, Situation, Trust, Ways
+from geofence_guard.world.actions import Action
 from geofence_guard.world.reports import Commander, FenceReport, LeakReport, MonitorReport
-from geofence_guard.world.state import Battery, Control, Link, Motion, Phase, VehicleState
+from geofence_guard.world.state import (
+    Battery,
+    Control,
+    Link,
+    Motion,
+    Phase,
+    VehicleKind,
+    VehicleState,
+)
 from geofence_guard.world.vectors import ZERO
 
 Found = Iterator[tuple[str, Fault]]
@@ -39,6 +48,9 @@ class Watch:
         self.position = PositionWatch()
         self.heard: dict[str, float] = {}
         """When each source last spoke, since arming."""
+        self.gcs_lost = False
+        self._steered_by = Control.UNKNOWN
+        """Who has the vehicle, or had it until the guard's own hold."""
         self._packs: dict[str, float] = {}
         self._armed_at = self._vehicle_heard = self._link_down_at = -math.inf
         self._passing_doubt = ""
@@ -56,6 +68,8 @@ class Watch:
                 self.ground_link.last_beats.clear()
                 self._had_way_home = self._was_inside = False
         self.vehicle, self._vehicle_heard = vehicle, now
+        if vehicle.obeying is not Action.HOLD:
+            self._steered_by = vehicle.control
         if vehicle.rc is Link.UP:
             self.heard["rc"] = now
 
@@ -68,6 +82,11 @@ class Watch:
     def hear_battery(self, now: float, battery: Battery) -> None:
         if not math.isnan(battery.level):
             self._packs[battery.pack], self.heard["battery"] = battery.level, now
+
+    def recall(self, now: float, heard: tuple[str, ...], gcs_lost: bool) -> None:
+        self.heard |= dict.fromkeys(heard, now)
+        if gcs_lost:
+            self.gcs_lost, self.heard["gcs"] = True, -math.inf
 
     @property
     def battery_level(self) -> float:
@@ -97,7 +116,9 @@ class Watch:
             motion.position if motion else ZERO,
             motion is None or math.hypot(*motion.velocity) < AT_REST,
             self.ways,
-            all(self._node_alive(now, node) for node in ("bendy_ruler", "bounding_monitor")),
+            vehicle.kind is not VehicleKind.PLANE
+            and all(self._node_alive(now, node) for node in ("bendy_ruler", "bounding_monitor")),
+            attended=vehicle.rc is Link.UP or not self.gcs_lost,
         )
 
     def _is_under_way(self) -> bool:
@@ -133,7 +154,9 @@ class Watch:
         ]
         if late := [node for node in NODES if now - self.heard.get(node, now) > LATE]:
             dead = not all(self._node_alive(now, node) for node in late)
-            found.append(("node_loss", Fault(f"{', '.join(late)} is silent", acts=dead)))
+            found.append(
+                ("node_loss", Fault(f"{', '.join(late)} is silent", acts=dead, early=not dead))
+            )
         # Of several faults with one cause the last stands, so those that act come last.
         yield from sorted(found, key=lambda each: each[1].acts)
         if self.leak.leaking:
@@ -145,10 +168,13 @@ class Watch:
         settings, vehicle = self.settings, self.vehicle
         if (beat := self.ground_link.last_heard(settings)) is not None:
             self.heard["gcs"] = beat
+        # A break in the autopilot link restarts the count, but does not end a loss.
+        since = max(self.heard.get("gcs", now), -math.inf if self.gcs_lost else self._link_down_at)
+        self.gcs_lost = now - since >= settings.link_timeout
         if "gcs" not in self.heard:
             yield from self._never_heard(now, "gcs", "gcs_loss", self.ground_link.others(now - 2))
-        elif now - max(self.heard["gcs"], self._link_down_at) >= settings.link_timeout:
-            piloted = vehicle.control is Control.PILOT and vehicle.rc is Link.UP
+        elif self.gcs_lost:
+            piloted = self._steered_by is Control.PILOT and vehicle.rc is Link.UP
             text = f"ground link lost{self.ground_link.others(now - 2)}"
             yield "gcs_loss", Fault(text, acts=not piloted)
 
@@ -160,7 +186,7 @@ class Watch:
 
         # While the monitor holds the vehicle still, a pilot with RC needs no help.
         silent, row = self.monitor.commander_silent, settings.failsafe.commander_silent
-        commanded = vehicle.control is Control.SETPOINTS or vehicle.obeying is not None
+        commanded = self._steered_by is Control.SETPOINTS
         if self._lasted(now, "commander_silent", silent and commanded, row.timeout):
             yield "commander_silent", Fault("setpoints stopped", acts=rc_lost)
 
@@ -186,7 +212,7 @@ class Watch:
             faults["position_loss"] = Fault(doubt or "the position is silent")
             return Trust.NONE
         if doubt:
-            faults["position_loss"] = Fault(doubt, acts=False)
+            faults["position_loss"] = Fault(doubt, acts=False, early=True)
         return Trust.DOUBTFUL if doubt or now - heard >= timeout else Trust.GOOD
 
     def _fence_faults(self, now: float) -> Found:
@@ -212,4 +238,5 @@ class Watch:
             yield "way_home_warning", Fault(f"the way home closes in {ways.closing_in:.0f} s")
         returning = vehicle.control is Control.RETURN or vehicle.obeying in JOURNEYS
         if returning and not ways.direct_open and (ways.detour or ways.divert):
-            yield "return_blocked", Fault(f"the straight return is blocked: {ways.why}")
+            text = f"the straight return is blocked: {ways.why}"
+            yield "return_blocked", Fault(text, acts=vehicle.kind is not VehicleKind.PLANE)

@@ -88,20 +88,23 @@ class FailsafeSupervisor(Component):
             troubles.append(Health(Level.ERROR, f"{action.value} for {self._arbiter.order.cause}"))
         if self._watch.settings.autopilot_returns_straight and not self._watch.ways.direct_open:
             troubles.append(Health(Level.WARN, "the autopilot's failsafe would fly a blocked line"))
-        return Health.worst(troubles, otherwise="no fault")
+        problem = self._way_home.problem
+        unknown = f"; the way home is not checked: {problem}" if problem else ""
+        return Health.worst(troubles, otherwise=f"no fault{unknown}")
 
     def _ways(self, now: float) -> Ways:
         if motion := self._watch.position.trusted:
             self._way_home.update(now, motion, self._watch.battery_level)
         if (answer := self._way_home.answer) is None:
-            return Ways()
+            # A line that was blocked has not opened just because nothing is known of it now.
+            return Ways() if self._watch.ways.direct_open else self._watch.ways
         why = ", ".join(answer.reasons) or "rth_energy"
         return Ways(answer.direct_open, answer.detour, answer.divert, answer.closing_in, why, True)
 
     def _remember(self, now: float) -> None:
         serial = self._memory.serial
         memory = self._arbiter.memory()._replace(
-            serial=serial, heard=tuple(sorted(self._watch.heard))
+            serial=serial, heard=tuple(sorted(self._watch.heard)), gcs_lost=self._watch.gcs_lost
         )
         if memory != self._memory:
             self._memory = memory._replace(serial=max(serial + 1, int(now * 1000)))
@@ -111,7 +114,7 @@ class FailsafeSupervisor(Component):
         if not self._judging and memory.serial > self._memory.serial:
             self._memory = memory
             self._arbiter.recall(now, memory)
-            self._watch.heard |= dict.fromkeys(memory.heard, now + CATCH_UP)
+            self._watch.recall(now + CATCH_UP, memory.heard, memory.gcs_lost)
 
     def _on_vehicle(self, now: float, vehicle: VehicleState) -> None:
         if vehicle.connected or self._judging:

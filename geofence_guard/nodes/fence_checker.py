@@ -1,11 +1,11 @@
 """The fence_checker node."""
 
-from geofence_guard.guard.fence_checker import FenceChecker
+from geofence_guard.guard.deputy import FenceCheckerWithDeputy
 from geofence_guard.nodes.shell import run
 
 
 def main() -> None:
-    run(FenceChecker)
+    run(FenceCheckerWithDeputy)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The guard's parameters as ROS parameters, kept the same on every node."""
 
+import threading
 from collections.abc import Callable
 from enum import Enum
 from typing import Any, NamedTuple
@@ -10,7 +11,9 @@ from rclpy.parameter import Parameter
 
 from geofence_guard.errors import InputError
 from geofence_guard.guard.parameters import parameters
+from geofence_guard.guard.vetting import vet
 from geofence_guard.nodes.driver import RosDriver
+from geofence_guard.wiring.component import Component
 from geofence_guard.wiring.topic import Delivery, Topic, record
 from geofence_guard.world.settings import Parameters
 
@@ -57,24 +60,23 @@ def _for_ros(value: Any) -> Any:
 class LiveParameters:
     """A change made on one node reaches the others, and any that restart later."""
 
-    def __init__(self, driver: RosDriver, apply: Callable[[dict[str, Any]], None]) -> None:
-        self._driver, self._apply = driver, apply
+    def __init__(self, driver: RosDriver, component: Callable[[], Component]) -> None:
+        self._driver, self._component = driver, component
         self._changes = Changes(0, {})
-        self._following = False
+        self._following: threading.Thread | None = None
         driver.node.add_on_set_parameters_callback(self._on_set)
 
     def follow(self, _now: float, changes: Changes) -> None:
         if changes.serial <= self._changes.serial:
             return
         new = {k: v for k, v in changes.values.items() if self._changes.values.get(k) != v}
-        self._following = True
+        self._following = threading.current_thread()
         result = self._driver.node.set_parameters_atomically(
             [Parameter(name, value=value) for name, value in new.items()]
         )
-        self._following = False
-        if result.successful:
-            self._remember(changes)
-        else:
+        self._following = None
+        self._remember(changes)
+        if not result.successful:
             self._driver.refuse(CHANGES, InputError(result.reason))
 
     def _on_set(self, asked: list[Parameter]) -> SetParametersResult:
@@ -82,15 +84,19 @@ class LiveParameters:
             each.name: list(each.value) if hasattr(each.value, "tolist") else each.value
             for each in asked
         }
-        with self._driver.lock:
-            try:
-                if values.keys() & OF_ROS:
-                    raise InputError("that parameter is read only when the node starts")
-                self._apply(values)
-            except InputError as error:
-                return SetParametersResult(successful=False, reason=str(error))
-            if not self._following:
-                self._remember(Changes(self._changes.serial + 1, self._changes.values | values))
+        try:
+            if values.keys() & OF_ROS:
+                raise InputError("that parameter is read only when the node starts")
+            following = self._following is threading.current_thread()
+            if not following:
+                vet(self._component().parameters.changed(values), values.keys())
+            with self._driver.lock:
+                component = self._component()
+                component.configure(component.parameters.changed(values))
+                if not following:
+                    self._remember(Changes(self._changes.serial + 1, self._changes.values | values))
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
 
     def _remember(self, changes: Changes) -> None:

@@ -20,14 +20,13 @@ from geofence_guard.wiring import topics
 from geofence_guard.wiring.codecs import add_status
 from geofence_guard.wiring.component import Component
 from geofence_guard.wiring.topic import Codec, Delivery, Message, NewMessage, Topic
-from geofence_guard.world.actions import Memory, Order
+from geofence_guard.world.actions import Memory
 from geofence_guard.world.events import Event, Health, Level
 from geofence_guard.world.reports import NodeReport
 from geofence_guard.world.settings import Parameters
 from geofence_guard.world.site import Origin
 
 FAULT_SHOWN_FOR = 2.0
-SUPERVISOR_SILENCE = 0.6
 CLOCK_LEAP = 10.0
 """A simulated clock that moves this far at once has started a new run."""
 
@@ -59,12 +58,11 @@ class Shell(RosDriver):
         self._shown = (-math.inf, Health(Level.OK, ""))
         self._kept = 0
         self._clock_step = 0.0
-        self._supervisor_heard = math.inf
         # Loads PROJ now. In flight, that would silence the node for long enough to miss it.
         Origin(0.0, 0.0).to_site(0.0, 0.0)
         for topic in (*kind.outputs, topics.EVENTS, topics.HEALTH, DIAGNOSTICS, topics.MEMORY):
             self.advertise(topic)
-        self._live = LiveParameters(self, self._change)
+        self._live = LiveParameters(self, lambda: self.component)
         self._start(start)
 
     def _start(self, parameters: Parameters) -> None:
@@ -73,8 +71,6 @@ class Shell(RosDriver):
             self.subscribe(CHANGES, self._live.follow)
             self.subscribe(topics.MEMORY, self._keep_memory)
             self.component = self._kind(self, parameters)
-            if topics.ORDER.name in self._receivers:
-                self.subscribe(topics.ORDER, self._hear_supervisor)
 
     def spin(self) -> NoReturn:
         self.open_services()
@@ -119,12 +115,6 @@ class Shell(RosDriver):
             self._kept = memory.serial
             self.publish(topics.MEMORY, memory)
 
-    def _hear_supervisor(self, now: float, _order: Order) -> None:
-        self._supervisor_heard = now
-
-    def _change(self, values: dict[str, Any]) -> None:
-        self.component.configure(self.component.parameters.changed(values))
-
     def _show(self, health: Health) -> None:
         wall = time.monotonic()
         if abs(step := self.clock_step() - self._clock_step) > 1.0:
@@ -132,8 +122,6 @@ class Shell(RosDriver):
             self._fault = (wall, f"the clock stepped by {step:+.0f} s")
         if wall - self._fault[0] < FAULT_SHOWN_FOR:
             health = Health(max(health.level, Level.WARN), f"{health.message}; {self._fault[1]}")
-        if self.now() - self._supervisor_heard > SUPERVISOR_SILENCE:
-            health = Health(Level.ERROR, f"{health.message}; failsafe_supervisor is silent")
         shown_at, shown = self._shown
         news = health.level != shown.level or (health.level and health != shown)
         if news or wall - shown_at > 0.9:

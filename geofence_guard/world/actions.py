@@ -46,3 +46,4 @@ class Memory(NamedTuple):
     overruled: tuple[str, ...] = ()
     mode: str = ""
     heard: tuple[str, ...] = ()
+    gcs_lost: bool = False

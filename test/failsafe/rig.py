@@ -52,7 +52,9 @@ class Rig:
         self.order = Order()
         self._interrupted = self.vehicle.mode
         self.bus.subscribe(topics.ORDER, self._obey)
-        self._way_home = SimpleNamespace(answer=None, update=lambda *_: None, configure=id)
+        self._way_home = SimpleNamespace(
+            answer=None, problem="", update=lambda *_: None, configure=id
+        )
         self._leash = None
         self.restart()
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from geofence_guard.failsafe.arbiter import SEVERITY
+from geofence_guard.guard.deputy import SILENT, FenceCheckerWithDeputy
 from geofence_guard.wiring import topics
 from geofence_guard.world.actions import Action
 from geofence_guard.world.reports import FenceReport, LeakReport, MonitorReport
@@ -262,3 +263,122 @@ class Flights(RuleBasedStateMachine):
 
 TestFlights = Flights.TestCase
 TestFlights.settings = settings(max_examples=40, stateful_step_count=25)
+
+
+def unattended_return():
+    rig = flying(rc=Link.NEVER_HEARD)
+    rig.senders = []
+    rig.wait(6)
+    return rig
+
+
+def test_software_cannot_cancel_a_failsafe_while_nobody_is_there():
+    rig = unattended_return()
+    rig.mode("GUIDED")
+    rig.wait(1)
+    assert (rig.vehicle.mode, "the software chose GUIDED" in rig.said) == ("RTL", True)
+
+
+def test_a_pilot_is_not_taken_for_the_autopilot_while_its_failsafe_flag_stays_up():
+    rig = flying(own_failsafe=True)
+    rig.battery = 0.05
+    rig.wait(1)
+    rig.set(own_failsafe=True)
+    rig.wait(1)
+    rig.mode("RTL", own_failsafe=True)
+    rig.wait(10)
+    assert rig.vehicle.mode == "RTL"
+
+
+def test_a_takeover_does_not_silence_what_was_only_a_warning():
+    rig = Rig()
+    rig.nodes.remove("leak_debounce")
+    rig.wait(5)
+    rig.mode("LOITER")
+    rig.wait(1)
+    rig.nodes.remove("bounding_monitor")
+    rig.wait(3)
+    assert rig.actions == ["hold"]
+
+
+def test_braking_a_pilot_who_has_no_ground_link_does_not_send_the_vehicle_home():
+    rig = Rig()
+    rig.mode("LOITER")
+    rig.wait(2)
+    rig.senders = []
+    rig.wait(8)
+    for rig.monitor in (MonitorReport(predicted_breach="field"), MonitorReport()):
+        rig.wait(5)
+    assert (rig.actions, rig.vehicle.mode) == (["hold"], "LOITER")
+
+
+@pytest.mark.parametrize("upset", ["restart", "link drop"])
+def test_a_takeover_from_a_lost_link_outlasts_an_upset(upset):
+    rig = flying()
+    rig.senders = []
+    rig.wait(6)
+    rig.mode("AUTO")
+    rig.wait(1)
+    if upset == "restart":
+        rig.restart()
+    else:
+        for connected in (False, True):
+            rig.set(connected=connected)
+            rig.wait(4)
+    rig.wait(20)
+    assert (rig.actions, rig.vehicle.mode) == (["return"], "AUTO")
+
+
+def test_a_flapping_position_toggles_nothing_and_ends_in_a_landing():
+    rig = unattended_return()
+    for _ in range(8):
+        for ok, seconds in ((False, 1.5), (True, 0.3)):
+            rig.set(position_ok=ok)
+            rig.wait(seconds)
+    assert rig.actions == ["return", "hold", "land"]
+
+
+def test_a_mode_change_on_the_ground_ends_the_order():
+    rig = flying()
+    rig.fence = BREACH
+    rig.wait(1)
+    rig.fence = FenceReport("ok")
+    rig.set(phase=Phase.GROUND)
+    rig.mode("LOITER")
+    rig.wait(1)
+    assert rig.order.action is None
+
+
+def test_a_fixed_wing_is_given_no_route_and_its_return_is_left_alone():
+    rig = flying(kind=VehicleKind.PLANE)
+    rig.ways(detour=DETOUR)
+    rig.mode("RTL")
+    rig.wait(5)
+    assert (rig.actions, "return is blocked" in rig.said) == ([], True)
+
+
+def test_a_blocked_line_is_not_flown_because_the_answer_went_stale():
+    rig = flying()
+    rig.ways(detour=DETOUR)
+    rig.wait(1)
+    rig._way_home.answer, rig.battery = None, 0.2
+    rig.wait(1)
+    assert rig.order.route == DETOUR
+
+
+def test_a_wet_test_on_the_bench_leaves_no_fault_behind():
+    rig = flying(armed=False, kind=VehicleKind.SUB)
+    for rig.leak in (LeakReport(("bow",)), LeakReport()):
+        rig.wait(5)
+    assert rig.health.message == "no fault"
+
+
+def test_a_deputy_holds_then_lands_for_a_supervisor_that_stays_silent():
+    rig = flying()
+    deputy = rig.bus.add(FenceCheckerWithDeputy(rig.bus, rig.parameters))
+    rig.wait(5)
+    rig.supervisor.tick = lambda _now: None
+    rig.wait(1)
+    assert (deputy.health(rig.bus.now).message, rig.actions) == (SILENT, [])
+    rig.wait(15)
+    assert rig.actions == ["hold", "land"]

@@ -67,7 +67,7 @@ def test_both_times_are_parameters():
 @pytest.mark.parametrize(("blip", "every"), [(0.01, 0.2), (0.05, 1.0), (0.09, 1.8), (0.02, 3.0)])
 def test_dry_blips_do_not_hide_a_leak(blip, every):
     def wet(t):
-        return 1 <= t and round((t - 1) % every, 6) % every < every - blip - 1e-9
+        return t >= 1 and round((t - 1) % every, 6) % every < every - blip - 1e-9
 
     hull = Hull().play(30, lambda: 0.01, bow=wet)
     assert hull.times("leak") == [pytest.approx(6.1, abs=0.15)]
@@ -174,7 +174,7 @@ def test_pins_are_requested_as_inputs_and_read_until_they_fail(monkeypatch):
 
 def test_a_missing_chip_or_library_is_named(tmp_path, monkeypatch):
     pytest.importorskip("gpiod", minversion="2")
-    with pytest.raises(InputError, match="cannot read .*absent line 17"):
+    with pytest.raises(InputError, match=r"cannot read .*absent line 17"):
         Pins({"bow": (str(tmp_path / "absent"), 17)})
     monkeypatch.setitem(sys.modules, "gpiod", None)
     with pytest.raises(InputError, match="pip install"):

@@ -18,6 +18,7 @@ from test.nodes.live import live
 SPEED = 8.0
 STRIKE_AT = 374.0
 """At full speed, just before the monitor must start to brake."""
+LOST = "position|odom"
 STEPPING_CLOCK = """
 import signal, time
 real, step = time.time, [0.0]
@@ -31,7 +32,7 @@ class Fault(NamedTuple):
     strike: Callable
     """Takes the flight. It may return a function to call twenty times a second."""
     named: str = ""
-    """Words that /diagnostics must show; none for what does no harm."""
+    """A pattern that /diagnostics must show; none for what does no harm."""
     mend: Callable = lambda _flight: None
 
 
@@ -128,17 +129,17 @@ def catalogue():
         )
     return faults | {
         "drop half of odom": Fault(spoil(lambda m: [m] if dice.random() < 0.5 else [])),
-        "drop all odom": Fault(spoil(lambda _m: []), "position"),
+        "drop all odom": Fault(spoil(lambda _m: []), LOST),
         "delay odom 0.2 s": Fault(spoil(late(4))),
-        "delay odom 2 s": Fault(spoil(late(40)), "position"),
+        "delay odom 2 s": Fault(spoil(late(40)), LOST),
         "repeat each odom": Fault(spoil(lambda m: [m, m, m])),
-        "repeat one odom": Fault(stuck, "position"),
+        "repeat one odom": Fault(stuck, LOST),
         "reorder odom": Fault(spoil(swapped())),
-        "NaN in odom": Fault(spoil(lambda m: [m._replace(position=(math.nan,) * 3)]), "position"),
+        "NaN in odom": Fault(spoil(lambda m: [m._replace(position=(math.nan,) * 3)]), LOST),
         "NaN setpoint": Fault(nan_command, "setpoint"),
-        "zero quaternion": Fault(edited(zero_quaternion), "position"),
+        "zero quaternion": Fault(edited(zero_quaternion), LOST),
         "wrong frame": Fault(edited(lambda m: setattr(m.header, "frame_id", "camera")), "frame"),
-        "future stamps": Fault(spoil(lambda m: [m._replace(stamp=m.stamp + 60)]), "position"),
+        "future stamps": Fault(spoil(lambda m: [m._replace(stamp=m.stamp + 60)]), LOST),
         "clock steps forward": Fault(step_clock(signal.SIGUSR1), "clock"),
         "clock steps back": Fault(step_clock(signal.SIGUSR2), "clock"),
         "flood of setpoints": Fault(flood),

@@ -1,5 +1,6 @@
 """The built-in vehicle under the live nodes, with the test as the stack that commands it."""
 
+import re
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,7 +58,7 @@ class Live:
     def named(self, words, since):
         """Seconds until /diagnostics showed a fault with these words in it."""
         for now, report in self.diagnostics:
-            if now >= since and report.level and words in report.message:
+            if now >= since and report.level and re.search(words, report.message):
                 return now - since
         return None
 

@@ -88,6 +88,8 @@ def test_a_parameter_change_is_whole_or_nothing_and_reaches_every_node(nodes, cl
     refused = change(client, "fence_checker", margin=20.0, link_timeout=-1.0)
     assert (refused.successful, read(client, "fence_checker", "margin")) == (False, 3.0)
     assert "link_timeout must be from" in refused.reason
+    # Only the supervisor reads this file, and yet the node that is asked refuses it.
+    assert "absent.json" in change(client, "bounding_monitor", obstacles="absent.json").reason
 
     assert change(client, "fence_checker", margin=20.0).successful
     assert client.wait_for(lambda: read(client, "bounding_monitor", "margin") == 20, 20)
