@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ament_index_python.packages import get_package_share_path
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventHandler, Shutdown
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventHandler
 from launch.event_handlers import OnProcessIO
 from launch.events.process import ProcessIO
 from launch_ros.actions import Node
@@ -87,10 +87,9 @@ def nodes(context: LaunchContext) -> list[Node]:
 def generate_launch_description() -> LaunchDescription:
     started = time.monotonic()
 
-    def stop_if_refused(output: ProcessIO) -> Shutdown | None:
+    def stop_if_refused(output: ProcessIO) -> None:
         if REFUSED.encode() in output.text and time.monotonic() - started < STARTING:
-            return Shutdown(reason="a node refused its parameters or files")
-        return None
+            raise ValueError(output.text.decode(errors="replace").strip())
 
     return LaunchDescription(
         [

@@ -60,10 +60,11 @@ class Watch:
 
     def hear_vehicle(self, now: float, vehicle: VehicleState) -> None:
         if not vehicle.connected:
+            self._link_down_at = now
             vehicle = self.vehicle._replace(connected=False)
         if vehicle.armed and not self.vehicle.armed:
             self._armed_at = now
-            if self._vehicle_heard > -math.inf:
+            if self.vehicle.connected and self._vehicle_heard > -math.inf:
                 self.heard.clear()
                 self.ground_link.last_beats.clear()
                 self._had_way_home = self._was_inside = False
@@ -180,7 +181,8 @@ class Watch:
 
         rc_lost = vehicle.rc is not Link.UP
         if "rc" not in self.heard:
-            yield from self._never_heard(now, "rc", "rc_loss")
+            if vehicle.kind is not VehicleKind.SUB or Source.RC in settings.required:
+                yield from self._never_heard(now, "rc", "rc_loss")
         elif self._lasted(now, "rc_loss", rc_lost, settings.failsafe.rc_loss.timeout):
             yield "rc_loss", Fault("RC lost")
 
@@ -218,9 +220,7 @@ class Watch:
     def _fence_faults(self, now: float) -> Found:
         fence, monitor = self.fence, self.monitor
         self._was_inside |= fence.status in ("ok", "margin")
-        # A take-off or a landing passes through any floor.
-        flying = self.vehicle.phase not in (Phase.TAKEOFF, Phase.LANDING)
-        outside = fence.status == "breach" and flying and monitor.enabled
+        outside = fence.status == "breach" and monitor.enabled
         if self._lasted(now, "fence_breach", outside, self.settings.failsafe.fence_breach.timeout):
             # One that was never inside is on its way in, from the ground or under the planner.
             entering = self._saw_ground or monitor.commander is Commander.PLANNER

@@ -15,6 +15,8 @@ def naming(path: Path) -> Iterator[None]:
     """Put the file's name in front of any complaint about it."""
     try:
         yield
+    except IsADirectoryError as error:
+        raise InputError(f"{path}: this is a folder; name a file in it") from error
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from error
     except InputError as error:

@@ -117,9 +117,9 @@ class FailsafeSupervisor(Component):
             self._watch.recall(now + CATCH_UP, memory.heard, memory.gcs_lost)
 
     def _on_vehicle(self, now: float, vehicle: VehicleState) -> None:
-        if vehicle.connected or self._judging:
+        if vehicle.connected:
             self._judge_from = min(self._judge_from, now + CATCH_UP)
-            self._watch.hear_vehicle(now, vehicle)
+        self._watch.hear_vehicle(now, vehicle)
 
     def _on_heartbeat(self, now: float, sender: Heartbeat) -> None:
         self._watch.ground_link.last_beats[sender] = now

@@ -46,14 +46,15 @@ class FenceSource:
 
     def configure(self, settings: FenceSettings) -> None:
         if replace(settings, margin=0) != replace(self._settings, margin=0):
-            self._own, self._settings, self.refusal = self._read(settings), settings, ""
+            self._own = self._driver.aside(partial(self._read, settings))
+            self._settings, self.refusal = settings, ""
             self._driver.defer(lambda: None, lambda now, _: self._choose(now))
 
     def reload(self, now: float) -> str:
         if not self._own.zones:
             raise InputError("there is no file to reload; the autopilot's fence is followed")
         try:
-            self._own, self.refusal = self._read(self._settings), ""
+            self._own, self.refusal = self._driver.aside(partial(self._read, self._settings)), ""
         except InputError as error:
             self._refuse(now, error)
             raise InputError(self.refusal) from error

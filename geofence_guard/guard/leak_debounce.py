@@ -100,6 +100,8 @@ class LeakDebounce(Component):
     def _change(self, now: float, name: str, state: ProbeState) -> None:
         if self._states.get(name) is ProbeState.LEAK:
             self.announce(now, "leak_cleared", f"probe {name} is dry again")
+        elif name in self._states and state is ProbeState.DRY:
+            self.announce(now, "probe_ok", f"leak probe {name} is working")
         if state in NEWS:
             kind, text, level = NEWS[state]
             self.announce(now, kind, text.format(name), level)

@@ -125,6 +125,10 @@ class RosDriver:
         if topic.name in self._latched:
             self._unsent.append((receive, self._latched[topic.name]))
 
+    def rehear(self, topic: Topic[Any], qos: QoSProfile) -> None:
+        """Change how a topic is heard. Only for the thread that calls `poll`."""
+        self._inbox.change(self.node.resolve_topic_name(topic.name), qos)
+
     def hearing(self, topic: Topic[Any]) -> QoSProfile:
         return HEARING[topic.delivery]
 
@@ -144,6 +148,13 @@ class RosDriver:
                     done(self.now(), result)
 
         self._workers.submit(work).add_done_callback(self._note_failure)
+
+    def aside(self, job: Callable[[], T]) -> T:
+        self.lock.release()
+        try:
+            return job()
+        finally:
+            self.lock.acquire()
 
     def forget(self) -> None:
         """Drop every receiver and all deferred work, for a component that starts afresh."""

@@ -44,6 +44,15 @@ class Inbox:
         )
         self._subscriptions[each.handle.pointer] = each
 
+    def change(self, full_name: str, qos: QoSProfile) -> None:
+        """Subscribe to a topic afresh."""
+        for pointer, old in list(self._subscriptions.items()):
+            if old.topic_name == full_name:
+                del self._subscriptions[pointer]
+                self._wait_set = None
+                self._node.destroy_subscription(old)
+                self.add(old.msg_type, old.topic, qos, old.callback, raw=old.raw)
+
     def deliver(self, timeout: float) -> None:
         """Take one message from each topic that has any, so that a flood starves no other."""
         if self._wait_set is None or len(self._waited_on) != len(self._subscriptions):

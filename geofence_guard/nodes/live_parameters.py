@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from enum import Enum
+from functools import partial
 from typing import Any, NamedTuple
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -70,14 +71,18 @@ class LiveParameters:
         if changes.serial <= self._changes.serial:
             return
         new = {k: v for k, v in changes.values.items() if self._changes.values.get(k) != v}
-        self._following = threading.current_thread()
-        result = self._driver.node.set_parameters_atomically(
-            [Parameter(name, value=value) for name, value in new.items()]
-        )
-        self._following = None
         self._remember(changes)
-        if not result.successful:
-            self._driver.refuse(CHANGES, InputError(result.reason))
+        self._driver.defer(partial(self._adopt, new), self._report)
+
+    def _adopt(self, values: dict[str, Any]) -> str:
+        """Returns the reason for a refusal."""
+        self._following = threading.current_thread()
+        asked = [Parameter(name, value=value) for name, value in values.items()]
+        return str(self._driver.node.set_parameters_atomically(asked).reason)
+
+    def _report(self, _now: float, refusal: str) -> None:
+        if refusal:
+            self._driver.refuse(CHANGES, InputError(refusal))
 
     def _on_set(self, asked: list[Parameter]) -> SetParametersResult:
         values = {

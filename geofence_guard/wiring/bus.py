@@ -71,6 +71,9 @@ class Bus:
     def defer(self, job: Callable[[], T], done: Callable[[float, T], None]) -> None:
         self._pending.append((done, job()))
 
+    def aside(self, job: Callable[[], T]) -> T:
+        return job()
+
     def utc(self) -> float | None:
         return None if self._epoch is None else self._epoch + self.now
 

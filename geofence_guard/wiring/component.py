@@ -33,6 +33,9 @@ class Driver(Protocol):
     def defer(self, job: Callable[[], T], done: Callable[[float, T], None]) -> None:
         """Run slow work without holding up the node. `job` must not touch the component."""
 
+    def aside(self, job: Callable[[], T]) -> T:
+        """In a service or `configure`: wait for slow work, while the node carries on."""
+
     def utc(self) -> float | None:
         """The date as Unix time, if there is one. `now` is steady, and says nothing of the date."""
 

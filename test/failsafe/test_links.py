@@ -140,7 +140,7 @@ def test_lost_rc_is_left_to_the_autopilot_unless_a_row_says_otherwise():
 
 
 def test_a_sub_surfaces_where_a_copter_returns_even_with_no_position():
-    rig = Rig(kind=VehicleKind.SUB, position_ok=False)
+    rig = Rig(kind=VehicleKind.SUB, position_ok=False, rc=Link.NEVER_HEARD)
     rig.motion = rig.motion._replace(uncertainty=float("inf"))
     lose_link_at_ten(rig)
     rig.until(20)
@@ -185,6 +185,14 @@ def test_nothing_is_judged_before_an_autopilot_has_been_seen():
     rig = Rig(connected=False)
     rig.until(10)
     assert (rig.said, rig.health.message) == ("", "waiting for a vehicle")
+
+
+def test_a_guard_started_in_the_air_gives_the_position_time_to_settle():
+    rig = Rig(connected=False)
+    for fields in ({}, {"connected": True}, {"position_ok": False}, {"position_ok": True}):
+        rig.set(**fields)
+        rig.wait(2)
+    assert rig.actions == []
 
 
 def test_a_dead_node_holds_then_lands():
