@@ -273,10 +273,10 @@ def _spares(question: Question, future: Departures, way: Way | None) -> Floats:
     """The watt-hours that the best way from each place leaves. Minus infinity with no way."""
     evidence, home = question.evidence, question.home
     unmetered = future._replace(usable_wh=np.full(len(AHEAD), np.inf))
-    spares = np.full(len(AHEAD), -np.inf)
+    spares, hopeful = np.full(len(AHEAD), -np.inf), np.ones(len(AHEAD), bool)
 
     def closed() -> Indices:
-        return np.flatnonzero(spares < 0)
+        return np.flatnonzero((spares < 0) & hopeful)
 
     def count(rows: Indices, energy: Floats) -> None:
         rows, energy = rows[energy < np.inf], energy[energy < np.inf]
@@ -296,7 +296,10 @@ def _spares(question: Question, future: Departures, way: Way | None) -> Floats:
         if way and way.bends:
             search.borrow(blocked, [way] * len(blocked))
         count(blocked, search.cheapest[blocked])
-    for zone in question.landing_zones:
+        if evidence.ground:  # No path is open from over unknown ground.
+            hopeful = ~np.isnan(evidence.ground.heights(future.positions))
+    ahead = future.positions[-1]
+    for zone in sorted(question.landing_zones, key=lambda zone: math.dist(zone.pad, ahead)):
         if len(closed()):
             direct(zone)
     if search and len(rows := np.intersect1d(closed(), blocked)):

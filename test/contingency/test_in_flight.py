@@ -254,3 +254,10 @@ def test_a_detailed_fence_is_not_simplified_again_for_each_detour():
         guard.bus.advance(guard.bus.now + 5)
         assert guard.at((east, 160, 20)).detour
     assert airspace._shrunk.cache_info().misses <= 2
+
+
+def test_the_way_closes_where_the_terrain_ends_though_landing_zones_are_near(desk):
+    chosen = files(desk, [point(300, 0, name="field")])
+    guard = Guard((), terrain=str(desk.terrain(lambda *_: 0, reach=600)), **chosen)
+    answer = guard.at((350, 0, 60), (10, 0, 0))
+    assert (answer.direct_open, answer.closing_in) == (True, 20)

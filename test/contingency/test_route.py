@@ -265,3 +265,9 @@ def test_a_sub_dives_and_returns_at_its_depth(desk):
     items, zones = [to(100, 0, -10), to(100, 100, -10), RTL], [FIELD | {"floor": -20}]
     assert desk.check(items, zones=zones)["verdict"] == "go"
     assert faults(desk.check(items, zones=[FIELD | {"floor": -8}]))
+
+
+@pytest.mark.parametrize("command", [35, 81, 192, 31000])
+def test_an_item_that_moves_the_vehicle_in_an_unknown_way_is_a_no_go(desk, command):
+    result = desk.check([takeoff(30), item(command, 500, 0, 30), RTL])
+    assert faults(result) == [(2, "unchecked_item", None)]
