@@ -39,8 +39,8 @@ class AutopilotLink:
             self.drop()
         return now - self._beat_at < HEARTBEAT_TIMEOUT
 
-    def connected(self, now: float, settled: bool) -> bool:
-        """Whether its state can be acted on. `settled`: there is no position still to wait for."""
-        if settled:
+    def connected(self, now: float, armed: bool, position_ok: bool) -> bool:
+        """Whether its state can be acted on."""
+        if not armed or (position_ok and now - self._position_at < HUSH):
             self._warm_at = min(self._warm_at, now)
         return self.alive(now) and now >= self._warm_at

@@ -46,7 +46,7 @@ def own_fence(uploaded: ZoneSet, values: Values, site: Site) -> ZoneSet:
     if radius > 0:
         zones.append(_home_circle(radius, site, union))
     if (ceiling or floor) and not _inclusions(zones):
-        zones.append(Zone("height limit", Kind.INCLUSION, Circle(0.0, 0.0, ANYWHERE)))
+        zones.append(Zone("the autopilot's fence", Kind.INCLUSION, Circle(0.0, 0.0, ANYWHERE)))
     limited = (
         replace(zone, floor=floor, ceiling=ceiling) if zone.kind is Kind.INCLUSION else zone
         for zone in zones

@@ -100,7 +100,7 @@ class Status:
     ) -> VehicleState:
         return VehicleState(
             kind=self.table.kind,
-            connected=self.link.connected(now, position_ok or not self.armed),
+            connected=self.link.connected(now, self.armed, position_ok),
             armed=self.armed,
             mode=self.mode.name,
             control=self.mode.control,

@@ -34,6 +34,8 @@ from geofence_guard.world.zones import ZoneSet
 LEAK_REPORTER = 194
 """MAV_COMP_ID_ONBOARD_COMPUTER4. MAVROS is 191."""
 LEAK_PERIOD = 0.5
+HICCUP = 1.0
+"""A link that is back within this many seconds is not worth alarming the pilot."""
 
 
 def _ignore(_now: float, _response: Message | None) -> None:
@@ -58,13 +60,14 @@ class MavrosBridge(MavrosListener):
         self._command: object = None
         self._before = self.state
         self._alive = self._ever_connected = False
-        self._leak_due = -math.inf
+        self._leak_due, self._alarm_due = -math.inf, math.inf
         FenceUpload(self, port, self._transfers, lambda: self._fence)
         for topic in topics.SAFE:
             driver.subscribe(topic, self._on_safe)
         driver.subscribe(topics.ORDER, self._on_order)
         driver.subscribe(topics.EVENTS, self._texts.take)
         driver.subscribe(topics.LEAK_STATUS, self._on_leak)
+        driver.subscribe(self.mavros.parameter, self._transfers.on_parameter)
         driver.subscribe(FENCE, self._on_fence)
 
     def tick(self, now: float) -> None:
@@ -114,6 +117,9 @@ class MavrosBridge(MavrosListener):
             again, self._ever_connected = " again" * self._ever_connected, True
             self.announce(now, "autopilot_connected", f"connected to the autopilot{again}")
         elif before.connected and not state.connected:
+            self._alarm_due = now + HICCUP
+        elif not state.connected and now >= self._alarm_due:
+            self._alarm_due = math.inf
             self.announce(now, "autopilot_lost", "lost MAVROS or the autopilot", Level.ERROR)
         elif state.armed > before.armed or (
             state.control is Control.MISSION and state.mode != before.mode

@@ -20,6 +20,8 @@ HEAD_START = 1.0
 FEWEST_PARAMETERS = 100
 """Every autopilot has more, so fewer means that MAVROS has not yet asked for them."""
 SLOW_LISTS = ("mission", "rallypoint")
+LIST_SIZES = ("FENCE_TOTAL", "MIS_TOTAL", "RALLY_TOTAL")
+"""ArduPilot announces these after an upload."""
 SLOWER = 6
 """Missions can be long, so they are pulled this many times less often than the fence."""
 MAVROS_PARAMETERS = {
@@ -47,8 +49,12 @@ class Transfers:
         self._due = dict.fromkeys(("geofence", "param", *SLOW_LISTS), now + HEAD_START)
 
     def hasten(self, now: float) -> None:
-        """A mission may be about to start."""
+        """A list has changed, or a mission may be about to start."""
         self._due |= dict.fromkeys(("geofence", *SLOW_LISTS), now)
+
+    def on_parameter(self, now: float, message: Message) -> None:
+        if message.param_id in LIST_SIZES:
+            self.hasten(now)
 
     def queue(self, call: Call, answered: Answered) -> None:
         self._jobs.append(lambda now: self._start(now, call, answered))
@@ -62,7 +68,7 @@ class Transfers:
         name = min(self._due, key=self._due.__getitem__)
         if now < self._due[name]:
             return
-        self._due[name] = now + RETRY_PERIOD
+        self._due[name] = math.inf
         if name == "param":
             self._start(now, services.pull_parameters(force=False), self._on_parameters_pulled)
         else:
@@ -80,7 +86,8 @@ class Transfers:
             finish(now, None)
 
     def _on_pulled(self, name: str, wait: float, now: float, response: Message | None) -> None:
-        self._due[name] = now + (wait if response and response.success else RETRY_PERIOD)
+        again = now + (wait if response and response.success else RETRY_PERIOD)
+        self._due[name] = min(self._due[name], again)
 
     def _on_parameters_pulled(self, now: float, response: Message | None) -> None:
         self._due["param"] = now + RETRY_PERIOD

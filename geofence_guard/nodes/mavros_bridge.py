@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Mapping
-from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
@@ -113,7 +112,6 @@ class BridgeShell(Shell):
 
 def main() -> None:
     if find_spec("mavros_msgs") and find_spec("geographic_msgs"):
-        import_module("pyproj")  # Loading it with the first fix would stall the bridge in flight.
         run(MavrosBridge, BridgeShell)
     else:
         run(MissingMavros)

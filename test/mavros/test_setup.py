@@ -38,6 +38,13 @@ def test_a_fence_uploaded_by_a_ground_station_is_noticed_and_published_once():
     assert len(rig.run(12).heard[AUTOPILOT_FENCE]) == 2
 
 
+def test_an_upload_that_ardupilot_announces_is_fetched_at_once():
+    rig = connected()
+    rig.peer.lists["geofence"] = square(50)
+    rig.peer.set_parameter("FENCE_TOTAL", 6)
+    assert width(rig.run(0.2).last(AUTOPILOT_FENCE)) == 100
+
+
 def test_a_broken_upload_is_named_and_the_old_fence_stays():
     peer = Peer()
     peer.lists["geofence"] = square(50)

@@ -53,7 +53,7 @@ def test_a_silent_link_is_a_fault_before_the_position_can_look_lost():
     rig.peer.silent = True
     assert not rig.run(0.8).state.connected
     assert all(each.position_ok for each in rig.run(3).heard[topics.VEHICLE] if each.connected)
-    assert rig.said("autopilot_lost")
+    assert len(rig.said("autopilot_lost")) == 1
     assert list(rig.problems) == ["link_lost"]
 
 
@@ -63,6 +63,16 @@ def test_streams_that_slow_fourfold_during_a_parameter_download_are_no_fault():
     slowed = {each: rate / 4 for each, rate in rig.peer.rates.items()}
     rig.run(5, lambda: rig.peer.rates.update(slowed))
     assert all(each.connected and each.position_ok for each in rig.heard[topics.VEHICLE])
+
+
+def test_a_hiccup_ends_only_with_a_new_position_and_does_not_alarm_the_pilot():
+    rig = connected()
+    rig.peer.silent = True
+    rig.run(0.8).deliver("state", connected=True, armed=True, mode="GUIDED")
+    assert not rig.run(0.1).state.connected
+    rig.peer.silent = False
+    assert rig.run(3).state.connected
+    assert not rig.said("autopilot_lost")
 
 
 def test_a_lost_link_or_a_restart_is_never_a_disarm():
