@@ -13,6 +13,8 @@ BERTH = 1.5
 """Metres of extra margin for each m/s beyond that."""
 CARRY = 0.35
 """Metres that the vehicle strays for each m/s² it had when the form of setpoint changed."""
+REBOUND, GENTLE = 0.6, 1.5
+"""Metres of extra margin for each m/s² of that beyond a gentle one."""
 FADING = 2.5
 
 
@@ -21,9 +23,10 @@ class Strain:
         self.lean_to_spare = False
         """It steers by leaning, and could lean further."""
         self.berth = 0.0
-        """Extra margin while drag or wind take all the lean, and it goes where it can."""
+        """Extra margin, mainly while drag or wind take all the lean."""
         self.carry = 0j
         """ArduPilot takes the lean it has at a change of form for wind, and unlearns it slowly."""
+        self._handed_over = 0.0
 
     def update(self, odometry: Odometry, error: complex, most: float, steering: bool) -> None:
         """`most` is the acceleration at full lean, and `error` the velocity less the target's."""
@@ -34,7 +37,10 @@ class Strain:
         if lean > SATURATED:
             self.berth = max(self.berth, BERTH * (abs(error) - USUAL_ERROR))
         if steering:
-            self.carry *= kept
+            # It makes up that distance later, by when it may be heading for another wall.
+            self.berth = max(self.berth, REBOUND * (self._handed_over - GENTLE))
+            self.carry, self._handed_over = self.carry * kept, 0.0
         else:
+            self._handed_over = abs(odometry.push)
             gaining = dot(odometry.push, odometry.velocity) >= 0
             self.carry = odometry.push * CARRY if gaining else 0j
