@@ -65,6 +65,9 @@ class _Placed(NamedTuple):
     landing_zones: list[Destination]
 
 
+_Result = tuple[_Placed, WayHomeAnswer, Way | None] | Exception
+
+
 class WayHome:
     def __init__(self, driver: Driver, parameters: Parameters, feed: FenceFeed) -> None:
         self.answer: WayHomeAnswer | None = None
@@ -121,15 +124,23 @@ class WayHome:
         self._motion, self._busy = motion, True
         battery, utc = math.nan if battery_level is None else battery_level, self._driver.utc()
 
-        def job() -> tuple[_Placed, WayHomeAnswer, Way | None]:
-            ready = placed or _place(scene)
-            return ready, *answer(_question(ready, motion, battery, utc)._replace(known=known))
+        def job() -> _Result:
+            try:
+                ready = placed or _place(scene)
+                return ready, *answer(_question(ready, motion, battery, utc)._replace(known=known))
+            except Exception as error:  # The supervisor's other failsafes must outlive this check.
+                return error
 
         self._driver.defer(job, self._take)
 
-    def _take(self, now: float, result: tuple[_Placed, WayHomeAnswer, Way | None]) -> None:
-        self._placed, self.answer, self._way = result
-        self.problem, self._busy, self._answered_at = "", False, now
+    def _take(self, now: float, result: _Result) -> None:
+        self._busy, self._answered_at = False, now
+        if isinstance(result, Exception):
+            self.answer, self._way, self._motion = None, None, None
+            self.problem = f"the check failed: {type(result).__name__}: {result}"
+        else:
+            self._placed, self.answer, self._way = result
+            self.problem = ""
 
     def _hovering(self, evidence: Evidence, motion: Motion) -> bool:
         """A vehicle that stays among things that stay needs no new answer."""

@@ -261,3 +261,17 @@ def test_the_way_closes_where_the_terrain_ends_though_landing_zones_are_near(des
     guard = Guard((), terrain=str(desk.terrain(lambda *_: 0, reach=600)), **chosen)
     answer = guard.at((350, 0, 60), (10, 0, 0))
     assert (answer.direct_open, answer.closing_in) == (True, 20)
+
+
+def test_a_check_that_fails_is_named_and_tried_again(monkeypatch):
+    def fail(_question):
+        raise shapely.errors.GEOSException("side location conflict")
+
+    guard = Guard()
+    assert guard.at((200, 160, 20)).direct_open
+    with monkeypatch.context() as patch:
+        patch.setattr("geofence_guard.guard.way_home.answer", fail)
+        assert guard.at((210, 160, 20)) is None
+    assert "side location conflict" in guard.way_home.problem
+    assert guard.at((210, 160, 20)).direct_open
+    assert not guard.way_home.problem
