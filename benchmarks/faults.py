@@ -2,7 +2,9 @@
 
 import click
 
+from geofence_guard.nodes.names import GUARD
 from test.nodes.faults import catalogue, inflict
+from test.nodes.live import live
 
 
 @click.command()
@@ -15,6 +17,13 @@ def main(words):
             closest, named_after, died = inflict(name)
             named = f"{named_after:.2f}" if named_after else "NEVER" if fault.named else "harmless"
             print(f"{name:<28}{closest:>11.2f}{named:>16}", *died, flush=True)
+    if words in "start order":
+        names = [*GUARD, "sim_vehicle"]
+        for first in range(len(names)):
+            with live(names[first:] + names[:first], gap=0.7) as flight:
+                flight.velocity = (8.0, 0.0, 0.0)
+                flight.wait(9)
+                print(f"{names[first] + ' first':<28}{flight.closest:>11.2f}{'harmless':>16}")
 
 
 if __name__ == "__main__":
