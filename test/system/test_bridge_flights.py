@@ -113,7 +113,9 @@ def test_a_bridge_restart_in_flight_picks_up_without_an_action(fly):
     flight = fly("copter", [box(-200, -200, 200, 500)], at=(0, 400, 20))
     flight.wait(1)
     flight.signal("mavros_bridge")
-    flight.until(lambda: flight.said("autopilot_connected")[1:], 30, "the new bridge")
+    flight.wait(0.3)
+    flight.states.clear()
+    flight.until(lambda: flight.states and flight.states[-1].connected, 30, "the new bridge")
     flight.push(north=3)
     flight.until(lambda: flight.truth.north > 410, 15, "the setpoints to be followed")
     assert not flight.actions
