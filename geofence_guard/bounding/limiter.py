@@ -94,13 +94,14 @@ class Limiter:
         if survey.nowhere:
             self.cause = NO_ROOM
             return 0j, 0.0
-        around, safe, safe_climb = survey.around, level, climb
+        around, safe, safe_climb, fastest = survey.around, level, climb, math.inf
         if survey.level_for < reach:
             safe = capped(level, tracker.across.response.stopping.speed(survey.level_for))
             self.cause = self.cause if safe == level else GROUND
         if around and tracker.strain.berth and (spare := around.spare(self._unsteered(look))) < 1:
             # Only flying slower, and sinking slower, frees lean with which to keep off the wall.
-            safe = capped(safe, abs(odometry.velocity) * spare)
+            fastest = abs(odometry.velocity) * spare
+            safe = capped(safe, fastest)
             safe_climb = max(climb, min(odometry.climb, 0.0) * spare)
             self._blame_wall(around.touched)
         if self.climbs:
@@ -116,7 +117,7 @@ class Limiter:
             return 0j, safe_climb
         if around and (steered := around.steer(safe, look, manner)) != safe:
             self._blame_wall(around.touched)
-            return steered, safe_climb
+            return capped(steered, max(fastest, manner.back_off)), safe_climb
         return safe, safe_climb
 
     def _unsteered(self, look: Outlook) -> complex:

@@ -37,6 +37,11 @@ class Monitor:
         self._heard = self._stack_heard = self._stopping_since = -math.inf
         self._due = math.inf
 
+    @property
+    def idle(self) -> bool:
+        """It is sending nothing, not even a stop."""
+        return self._due == math.inf
+
     def fault(self, now: float) -> str:
         """Why no command can be checked now; empty if one can."""
         limiter = self.limiter
@@ -52,6 +57,8 @@ class Monitor:
         left = before.control is Control.SETPOINTS and state.control is not Control.SETPOINTS
         if left or (before.armed and not state.armed):
             self._release()
+        if state.control in (Control.PILOT, Control.MISSION) or not state.armed:
+            self.commander_silent = False
 
     def command(self, now: float, setpoint: Setpoint, commander: Commander) -> Setpoint | None:
         """The setpoint to send; None for a commander who is not being listened to."""

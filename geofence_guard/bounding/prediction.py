@@ -1,4 +1,4 @@
-"""Foresees a breach in the modes that take no setpoints, in time for a hold to prevent it."""
+"""Foresees a breach while setpoints do not pass through the monitor, in time for a hold."""
 
 import math
 from collections.abc import Sequence
@@ -23,6 +23,7 @@ ANOTHER_TRY = 3.0
 """Metres that a copter at rest covers between full stick and the end of the next hold."""
 TURNING = 1.0
 """The m/s at which a vehicle may still move against a leg that it is turning onto."""
+LONGEST_STOP = 10.0
 ON_LEG = 4.0
 """Metres from a mission's leg within which the autopilot is taken to be flying it."""
 
@@ -36,15 +37,21 @@ class Prediction:
         self._zone = ""
         self._sticks: tuple[int, ...] = ()
 
-    def breach(self) -> str:
-        """The zone that only a hold begun now still avoids; empty if there is none."""
+    def breach(self, *, idle: bool) -> str:
+        """The zone that only a hold begun now still avoids; empty if there is none.
+
+        While the monitor is `idle`, any setpoints that move the vehicle have gone round it.
+        """
         state, odometry = self._limiter.scene.vehicle, self._odometry
         here = (odometry.place.real, odometry.place.imag, odometry.up)
         self._joined_at = (self._joined_at or here) if state.control is Control.MISSION else None
         if state.control is Control.HOLD and self._still_pushing(here):
             return self._zone
-        watched = state.control in WATCHED and not self._tracker.grounded
+        bypassed = idle and state.control is Control.SETPOINTS
+        watched = (bypassed or state.control in WATCHED) and not self._tracker.grounded
         self._zone = self._foresee(here) if watched else ""
+        if bypassed and self._zone and self._stopping_short(here):
+            self._zone = ""
         self._sticks = state.rc_channels[:3] if state.control is Control.PILOT else ()
         return self._zone
 
@@ -91,6 +98,16 @@ class Prediction:
         return (
             hold.stop(odometry.velocity, push, wait, braking) + tracker.strain.carry,
             upward.stop(odometry.climb, odometry.lift, wait, upward.acceleration).real,
+        )
+
+    def _stopping_short(self, here: Vec) -> bool:
+        """True if it is already slowing enough, as it does for a target inside the fence."""
+        odometry = self._odometry
+        velocity = (odometry.velocity.real, odometry.velocity.imag, odometry.climb)
+        slowing = -dot(odometry.push, odometry.velocity) - odometry.lift * odometry.climb
+        seconds = math.hypot(*velocity) ** 2 / (2 * slowing) if slowing > 0 else math.inf
+        return seconds < LONGEST_STOP and self._clear(
+            [here, add(here, velocity, seconds)], self._space.margin / 2
         )
 
     def _on_a_safe_leg(self, here: Vec, length: float) -> bool:

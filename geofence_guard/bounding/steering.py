@@ -195,14 +195,24 @@ class _Fitting:
             return sent, sent
         soon = velocity + steered(velocity, sent, step)
         straight = velocity + capped(sent - velocity, step)
-        near = self._fit(straight)
-        if near == straight and self._fit(soon) == soon:
+        if self._allows(straight) and self._allows(soon):
             return sent, soon
+        near = self._fit(straight)
         # Braking and turning share one limit, so the turn gets what the braking leaves.
         if abs(near - velocity) > step:
             least = self._fit(velocity)
             near = least + (near - least) * _share(least - velocity, near - least, step)
         return near, near
+
+    def _allows(self, velocity: complex) -> bool:
+        """On the way to a setpoint, backing off from a side can wait, but not braking toward it."""
+        braking, lag = self._manner.easing
+        path = velocity * (lag + abs(velocity) / (2 * braking))
+        return all(
+            dot(path, normal)
+            <= (left if left > 0 or dot(self._velocity, normal) > HELPS else 0) + 1e-9
+            for normal, left in self._rooms
+        )
 
     def _fit(self, velocity: complex) -> complex:
         (braking, lag), back_off = self._manner.easing, self._manner.back_off

@@ -9,13 +9,13 @@ LEANING, SPARE, SATURATED = 0.05, 0.75, 0.9
 """Shares of the greatest lean. From the last, none is left to steer with."""
 USUAL_ERROR = 0.3
 """The m/s by which any vehicle trails its target."""
-BERTH = 1.5
+BERTH = 2.0
 """Metres of extra margin for each m/s beyond that."""
 CARRY = 0.35
 """Metres that the vehicle strays for each m/s² it had when the form of setpoint changed."""
 REBOUND, GENTLE = 0.6, 1.5
 """Metres of extra margin for each m/s² of that beyond a gentle one."""
-FADING = 2.5
+FADING = 3.0
 
 
 class Strain:

@@ -76,7 +76,7 @@ class BoundingMonitor(Component):
         if (safe := monitor.repeat(now)) is not None:
             self._send(now, safe)
         watching = monitor.enabled and not monitor.fault(now)
-        self._predicted = self._prediction.breach() if watching else ""
+        self._predicted = self._prediction.breach(idle=monitor.idle) if watching else ""
         self._announce_changes(now)
         self._publish_report(now)
 

@@ -115,6 +115,12 @@ def test_a_slow_command_is_repeated_then_expires_into_a_stop_and_then_silence():
     bench.moving = ZERO
     bench.wait(0.2).sent.clear()
     assert not bench.wait(2).sent
+    assert bench.state(control=Control.HOLD).reports[-1].commander_silent
+    assert not bench.state(control=Control.PILOT).reports[-1].commander_silent
+
+
+def test_backing_off_keeps_the_command_along_the_edge():
+    assert Bench((399.0, 50.0, 20.0)).ask((5.0, 4.0, 0.0)).velocity == pytest.approx((-0.5, 4, 0))
 
 
 def test_a_commander_that_ends_with_a_stop_is_not_called_silent():

@@ -6,6 +6,7 @@ import pytest
 from geofence_guard.sim.simulation import Simulation
 from geofence_guard.wiring import topics
 from geofence_guard.world.actions import Action
+from geofence_guard.world.setpoints import Setpoint
 from geofence_guard.world.state import Control
 from test.bounding.rig import FIELD, SITE, Bench
 
@@ -72,5 +73,15 @@ def test_only_a_mission_excuses_a_fast_approach_and_a_lost_position_predicts_not
 @pytest.mark.parametrize("vehicle", ["copter", "rover"])
 def test_the_zone_is_named_and_an_unknown_mission_excuses_nothing(vehicle):
     bench = Bench((245.0, 160.0, 20.0), moving=(5.0, 0.0, 0.0), vehicle=vehicle)
-    assert not bench.reports[-1].predicted_breach
+    assert not bench.state(control=Control.RETURN).reports[-1].predicted_breach
     assert bench.state(control=Control.MISSION).reports[-1].predicted_breach == "building"
+
+
+@pytest.mark.parametrize(("east", "held"), [(450.0, True), (396.0, False)])
+def test_a_target_sent_straight_to_the_autopilot_is_held_only_if_it_is_outside(east, held):
+    scenario = {"fence": {"zones": [FIELD]}, "vehicle": {"start": [330, 50, 20]}}
+    simulation = Simulation({"duration": 20, **scenario})
+    simulation.vehicle.craft.command(Setpoint(position=(east, 50.0, 20.0)))
+    flight = simulation.finish()
+    assert bool(flight.actions) == held
+    assert 385 < max(each.east for each in flight.track) < 398.5
