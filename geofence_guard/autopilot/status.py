@@ -11,6 +11,8 @@ from geofence_guard.world.state import Control, Link, Phase, VehicleKind, Vehicl
 from geofence_guard.world.vectors import Vec
 
 PHASE_TIMEOUT = 3.0
+HEALTH_PATIENCE = 0.5
+"""Seconds to wait for the first sys_status."""
 REQUEST_LIFE = 6.0
 """Seconds after which a mode that was asked for can no longer be the answer."""
 LEAK_TEXT = "Leak Detected"
@@ -38,6 +40,7 @@ class Status:
         self.aided = False
         """Whether a healthy sensor other than GPS gives the autopilot a position."""
         self._beat_at = self._landed_at = self._leak_at = -math.inf
+        self._health_due = math.inf
         self._reported_mode = ""
         self._system_status = 0
         self._landed = Phase.UNKNOWN
@@ -64,6 +67,7 @@ class Status:
             self.link.drop()
             return
         self.link.beat(now)
+        self._health_due = min(self._health_due, now + HEALTH_PATIENCE)
         self.heard, self._beat_at = True, now
         self.armed = bool(message.armed)
         self._system_status = getattr(message, "system_status", 0)  # Early ROS 1 bags lack it.
@@ -80,6 +84,7 @@ class Status:
 
     def on_sys_status(self, now: float, message: Message) -> None:
         self.link.sign_of_life(now)
+        self._health_due = now
         healthy = message.sensors_present & message.sensors_health
         self.aided = bool(healthy & OTHER_POSITION_SENSORS)
         # The channels themselves keep their last values when the radio is lost.
@@ -98,9 +103,11 @@ class Status:
     def state(
         self, now: float, position_ok: bool, local_offset: Vec, values: Values
     ) -> VehicleState:
+        # Else a bridge that restarts would seem to have lost the RC that the last one had.
+        informed = now >= self._health_due
         return VehicleState(
             kind=self.table.kind,
-            connected=self.link.connected(now, self.armed, position_ok),
+            connected=self.link.connected(now, self.armed, position_ok and informed),
             armed=self.armed,
             mode=self.mode.name,
             control=self.mode.control,

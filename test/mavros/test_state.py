@@ -47,6 +47,13 @@ def test_starting_in_flight_never_shows_a_connected_vehicle_without_its_position
     assert all(each.position_ok for each in states if each.connected)
 
 
+def test_starting_amid_running_streams_never_shows_a_connected_vehicle_without_its_rc():
+    rig = Rig()
+    rig.peer.rates |= {32: 10.0, 33: 10.0}
+    states = rig.run(1).heard[topics.VEHICLE]
+    assert {each.rc for each in states if each.connected} == {Link.UP}
+
+
 def test_a_silent_link_is_a_fault_before_the_position_can_look_lost():
     rig = connected()
     rig.heard.clear()
