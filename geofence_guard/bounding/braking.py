@@ -21,6 +21,7 @@ class BrakingWatch:
         self.strength = 1.0
         """The share of the autopilot's acceleration limit that can be relied on."""
         self._velocity = self._expected = 0j
+        self._last_share = 1.0
         self._since = self._unsettled_until = self._behind_at = -math.inf
 
     def pause(self, now: float, velocity: complex, forecast: Forecast) -> None:
@@ -37,7 +38,12 @@ class BrakingWatch:
         asked = forecast.expected - self._expected
         complete = abs(asked) >= WINDOW * forecast.response.acceleration
         if complete and self._since > self._unsettled_until and self._tells(asked, strain):
-            self._learn(((velocity - self._velocity) / asked).real, now - self._since)
+            share = ((velocity - self._velocity) / asked).real
+            again = (share < SOUND) == (self._last_share < SOUND)
+            # A late start looks weak too, so what gathering speed shows must be seen twice.
+            if dot(self._velocity, asked) < -AT_REST * abs(asked) or again:
+                self._learn(share, now - self._since)
+            self._last_share = share
         if complete or now - self._since > 2 * WINDOW or abs(asked) < 0.01:
             self._restart(now, velocity, forecast)
 

@@ -58,7 +58,7 @@ class Limiter:
         level, climb = complex(wanted[0], wanted[1]), wanted[2]
         reach = tracker.across.reach(now, level, tracker.brakes.strength)
         rise = tracker.upward.reach(now, climb, 1.0)
-        if self.space.surely_free(reach + abs(tracker.strain.carry), rise) and self.located:
+        if self.space.surely_free(reach + abs(tracker.strain.stray), rise) and self.located:
             return wanted
         safe, safe_climb = self._keep_inside(now, level, climb, reach, self._manners_for(cushion))
         if safe == level and safe_climb == climb:

@@ -60,7 +60,7 @@ class Tracker:
             self.coast()
         across.measure(now, motion.stamp, odometry.velocity)
         self.upward.measure(now, motion.stamp, odometry.climb)
-        self.strain.update(odometry, across.error, self._full_lean, self._steering)
+        self.strain.update(odometry, across, self._full_lean, self._steering)
         if self._watching and self._steering and not low:
             self.brakes.watch(now, odometry.velocity, across, self.strain)
         else:
@@ -88,7 +88,7 @@ class Tracker:
             across, upward, self._looked = self.across, self.upward, now
             braking = across.response.acceleration * self.brakes.strength
             self._outlooks = (
-                across.outlook(now, braking, PERIOD, self.strain.carry),
+                across.outlook(now, braking, PERIOD, self.strain.stray),
                 upward.outlook(now, upward.response.acceleration, PERIOD, 0.0),
             )
         return self._outlooks

@@ -11,7 +11,7 @@ ROOFED = (FIELD, BUILDING | {"ceiling": 30})
 FLOORED = (FIELD | {"floor": 10},)
 
 
-@pytest.mark.parametrize("seed", [*range(11), 25, 49, 141, 228, 294, 295, 914, 1621])
+@pytest.mark.parametrize("seed", [*range(9), 25, 49, 141, 228, 247, 294, 295, 433, 914, 1621])
 def test_a_hostile_flight_stays_within_half_a_metre_of_the_margin(seed):
     assert hostile_flights.fly(seed).closest >= 1.5
 
