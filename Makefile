@@ -4,6 +4,8 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 ROS_WHEELS ?= requirements/ros-jazzy.txt
 STAND_IN ?= requirements/ros-stand-in.txt
+PYTEST := $(BIN)/python -m pytest -n 2 --dist worksteal
+FULLY_COVERED := test/failsafe test/leak test/bounding
 # Asked from another folder, because launch/ and test/ here would import as packages.
 HAS_ROS := $(shell cd / && $(PYTHON) -c 'import rclpy' 2>/dev/null && echo yes)
 
@@ -13,8 +15,8 @@ demo: $(VENV)/run.stamp
 	$(BIN)/geofence-guard demo --report demo.html
 
 test: $(VENV)/test.stamp
-	$(BIN)/python -m pytest -n 2 --dist worksteal --ignore test/system
-	$(BIN)/python -m pytest -q test/failsafe test/leak test/bounding --cov --cov-report term-missing
+	$(PYTEST) $(FULLY_COVERED) --cov --cov-report term-missing:skip-covered
+	$(PYTEST) $(addprefix --ignore ,$(FULLY_COVERED) test/system)
 
 system-test: $(VENV)/test.stamp
 	$(BIN)/python -m pytest test/system

@@ -14,8 +14,8 @@ from geofence_guard.world.events import Health, Level
 from geofence_guard.world.settings import Parameters
 from geofence_guard.world.state import Phase
 
-RESTART = 3.0
-"""Seconds that the launch is given to bring the supervisor back."""
+RESTART = 1.5
+"""Further seconds that the launch is given to bring the supervisor back."""
 SILENT = "failsafe_supervisor is silent"
 
 
@@ -36,22 +36,24 @@ class FenceCheckerWithDeputy(FenceChecker):
         if now - self._listened_until > LATE:
             self._last_word += now - self._listened_until
         self._listened_until = now
-        if now - self._last_word > RESTART and self._last_order.action is None:
-            self._stand_in(now)
+        policy = self.parameters[FailsafeSettings].failsafe
+        given_up = now - self._last_word > policy.node_loss.timeout + RESTART
+        if given_up and self._last_order.action is None:
+            self._deputy = self._deputy or Arbiter(policy)
+            self._stand_in(now, self._deputy)
 
     def health(self, now: float) -> Health:
         if now - self._last_word > LATE - self.period:
             return Health(Level.ERROR, SILENT)
         return super().health(now)
 
-    def _stand_in(self, now: float) -> None:
-        self._deputy = self._deputy or Arbiter(self.parameters[FailsafeSettings].failsafe)
+    def _stand_in(self, now: float, deputy: Arbiter) -> None:
         vehicle = self._vehicle
         under_way = vehicle.connected and vehicle.phase not in (Phase.GROUND, Phase.UNKNOWN)
         situation = Situation(vehicle, {"node_loss": Fault(SILENT)}, under_way)
-        for notice in self._deputy.update(now, situation):
+        for notice in deputy.update(now, situation):
             self.announce(now, *notice)
-        if (order := self._deputy.order).serial:
+        if (order := deputy.order).serial:
             self._ordered.add(order)
             self.driver.publish(topics.ORDER, order)
 

@@ -72,7 +72,7 @@ def live():
 
 
 def test_the_bridge_hears_everything_that_mavros_sends_and_is_heard(live):
-    live.until(lambda: live.sites and live.sites[-1].amsl)
+    live.until(lambda: live.odom and live.sites and live.sites[-1].amsl)
     live.until(lambda: any("jerk" in each for each in live.limits))
     assert live.sites[-1].amsl == pytest.approx(AMSL)
     assert live.odom[-1].position == pytest.approx((0, 0, 20), abs=0.01)

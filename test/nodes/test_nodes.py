@@ -166,7 +166,8 @@ def test_nodes_follow_a_simulated_clock_that_pauses_and_jumps_back(nodes, client
 
 
 def test_a_supervisor_killed_after_a_takeover_does_not_fight_the_pilot():
-    with live(order=("sim_vehicle", *reversed(GUARD))) as flight:
+    slow_restart = {"failsafe.node_loss.timeout": 20.0}
+    with live(order=("sim_vehicle", *reversed(GUARD)), **slow_restart) as flight:
         client = flight.client
         orders, states = client.collect(topics.ORDER), client.collect(topics.VEHICLE)
 
@@ -182,4 +183,5 @@ def test_a_supervisor_killed_after_a_takeover_does_not_fight_the_pilot():
         orders.clear()
         flight.start("failsafe_supervisor")
         assert flight.wait_for(lambda: len(orders) > 10)
-        assert ({order.action for order in orders}, states[-1].mode) == ({None}, "LOITER")
+        assert {order.action for order in orders} == {None}
+        assert states[-1].mode == "LOITER"

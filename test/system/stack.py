@@ -37,7 +37,8 @@ class Program:
         self.log = log
         with log.open("wb") as output:
             self._process = subprocess.Popen(
-                list(map(str, command)),
+                # Under a test run started in the background, SIGINT would be ignored.
+                ["env", "--default-signal=INT", *map(str, command)],
                 cwd=log.parent,
                 env=environment,
                 stdin=subprocess.DEVNULL,
