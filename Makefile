@@ -27,8 +27,9 @@ lint: $(VENV)/lint.stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/bench.stamp
+bench: $(VENV)/bench.stamp $(VENV)/numpy1
 	$(BIN)/python -m benchmarks
+	$(VENV)/numpy1/bin/python -m benchmarks.planner --scenes 0
 
 docs: $(VENV)/run.stamp
 	$(BIN)/python -m docs.make_reference
@@ -45,3 +46,8 @@ $(VENV)/test.stamp: $(VENV)/run.stamp $(STAND_IN)
 $(VENV)/%.stamp: requirements/%.txt $(VENV)/test.stamp
 	$(INSTALL) --requirement $<
 	touch $@
+
+# The route search's peer needs numpy 1, and the monitor's peer numpy 2.
+$(VENV)/numpy1:
+	$(PYTHON) -m venv $@
+	$@/bin/pip install --quiet --editable . extremitypathfinder==2.7.2
