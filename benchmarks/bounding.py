@@ -26,8 +26,8 @@ LOW, HIGH = (-100.0, -100.0, 0.0), (100.0, 100.0, 60.0)
 STEP = 0.04
 
 
-def peer(backend):
-    """cbfpy's own point robot in a box, compiled, with the settings that it recommends."""
+def peer():
+    """cbfpy's own point robot in a box, compiled, on its default solver and advised settings."""
     os.environ.update(
         XLA_FLAGS="--xla_cpu_multi_thread_eigen=false",
         OPENBLAS_NUM_THREADS="1",
@@ -48,7 +48,7 @@ def peer(backend):
         def h_2(self, z):
             return jnp.concatenate([jnp.array(HIGH) - 2 - z[:3], z[:3] - jnp.array(LOW) - 2])
 
-    safety_filter = jax.jit(CBF.from_config(Box(n=6, m=3, backend=backend)).safety_filter)
+    safety_filter = jax.jit(CBF.from_config(Box(n=6, m=3)).safety_filter)
     safety_filter(np.zeros(6), np.zeros(3))
     return lambda state, push: np.asarray(safety_filter(state, push))
 
@@ -105,15 +105,14 @@ def peer_time(cbf, motions, commands):
 @click.option("--decisions", default=5000)
 def main(decisions):
     print(f"{'in a box, median':30}{'changed':>8}{'ours, µs':>10}{'cbfpy, µs':>11}{'ratio':>7}")
-    for backend in ("qpax", "elastiqp"):
-        cbf = peer(backend)
-        for name, start, pilot in (("free", (0, -50, 30), wander), ("pressed", (90, 0, 30), press)):
-            monitor = Monitor(parameters({"box_min": LOW, "box_max": HIGH}))
-            flown = flight(monitor, start, pilot, decisions, time.perf_counter)
-            motions, commands, times, changed = zip(*flown, strict=True)
-            ours, theirs = np.median(times), peer_time(cbf, motions, commands)
-            figures = f"{np.mean(changed):8.0%}{ours:10.1f}{theirs:11.1f}{ours / theirs:7.2f}"
-            print(f"{name + ', ' + backend:30}{figures}")
+    cbf = peer()
+    for name, start, pilot in (("free", (0, -50, 30), wander), ("pressed", (90, 0, 30), press)):
+        monitor = Monitor(parameters({"box_min": LOW, "box_max": HIGH}))
+        flown = flight(monitor, start, pilot, decisions, time.perf_counter)
+        motions, commands, times, changed = zip(*flown, strict=True)
+        ours, theirs = np.median(times), peer_time(cbf, motions, commands)
+        figures = f"{np.mean(changed):8.0%}{ours:10.1f}{theirs:11.1f}{ours / theirs:7.2f}"
+        print(f"{name:30}{figures}")
 
     print(f"\n{'among 100,000 edges':30}{'changed':>8}{'median':>10}{'99th, µs':>11}")
     for jaggedness, radius in ((0, 1000), (3, 1000), (0, 150), (0.5, 150)):

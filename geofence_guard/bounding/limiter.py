@@ -104,7 +104,7 @@ class Limiter:
             safe = capped(safe, fastest)
             safe_climb = max(climb, min(odometry.climb, 0.0) * spare)
             self._blame_wall(around.touched)
-        if self.climbs:
+        if self.climbs and (survey.ceiling < math.inf or survey.floor > -math.inf):
             below, above = odometry.up - survey.floor, survey.ceiling - odometry.up
             asked = safe_climb
             safe_climb = limit_climb(

@@ -28,6 +28,9 @@ def project(target: complex, limits: Sequence[Limit]) -> complex:
     for count, (normal, most) in enumerate(limits):
         if (best / normal).real <= most + 1e-9:
             continue
+        if not count:
+            best = normal * complex(most, (target / normal).imag)
+            continue
         low, high = -math.inf, math.inf
         for other, other_most in limits[:count]:
             turned = other / normal
