@@ -119,7 +119,7 @@ class RosDriver:
                 message_class(topic.codec.message_type),
                 topic.name,
                 self.hearing(topic),
-                lambda message: self._receive(topic, message),
+                lambda message: self._arrive(topic, message),
             )
         self._receivers[topic.name].append(receive)
         if topic.name in self._latched:
@@ -165,6 +165,14 @@ class RosDriver:
     def refuse(self, topic: Topic[Any], reason: Exception) -> None:
         """Called with each message that could not be decoded."""
         raise reason
+
+    def _arrive(self, topic: Topic[Any], message: Message) -> None:
+        if topic.codec.slow:
+            self._workers.submit(self._receive, topic, message).add_done_callback(
+                self._note_failure
+            )
+        else:
+            self._receive(topic, message)
 
     def _receive(self, topic: Topic[Any], message: Message) -> None:
         try:

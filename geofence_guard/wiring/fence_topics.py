@@ -10,7 +10,7 @@ from geofence_guard.wiring.codecs import scalar
 from geofence_guard.wiring.topic import Codec, Delivery, Message, NewMessage, Topic
 from geofence_guard.world.outlines import as_outline, from_rings, polygons_of, rings_of
 from geofence_guard.world.schedule import Window
-from geofence_guard.world.site import Origin
+from geofence_guard.world.site import Floats, Origin
 from geofence_guard.world.zones import Circle, Datum, Height, Kind, RallyPoint, Zone, ZoneSet
 
 VERSION = 1
@@ -33,7 +33,8 @@ def _plain_zone(zone: Zone) -> dict[str, Any]:
 
 def fence_from_json(text: str) -> ZoneSet:
     try:
-        plain = json.loads(text)
+        # Calling back into Python lets the node's other thread run in between.
+        plain = json.loads(text, parse_float=lambda digits: float(digits))
         if plain["version"] > VERSION:
             raise ValueError(f"its fence is of version {plain['version']}; update geofence_guard")
         return ZoneSet(
@@ -52,7 +53,7 @@ def fence_from_json(text: str) -> ZoneSet:
 
 
 def _zone(plain: dict[str, Any]) -> Zone:
-    parts = [from_rings([np.array(ring) for ring in part]) for part in plain.get("polygons", ())]
+    parts = [from_rings([_ring(ring) for ring in part]) for part in plain.get("polygons", ())]
     return Zone(
         plain["name"],
         Kind(plain["kind"]),
@@ -63,6 +64,10 @@ def _zone(plain: dict[str, Any]) -> Zone:
         _origin(plain["origin"]),
         tuple(records.loads(Window, json.dumps(window)) for window in plain["windows"]),
     )
+
+
+def _ring(points: list[list[float]]) -> Floats:
+    return np.fromiter((each for point in points for each in point), float).reshape(-1, 2)
 
 
 def _origin(plain: dict[str, float] | None) -> Origin | None:
@@ -77,7 +82,9 @@ def _encode(fence: ZoneSet, message: Message, _new: NewMessage) -> None:
     message.data = fence_to_json(fence)
 
 
-_ZONES = Codec("std_msgs/msg/String", lambda message: fence_from_json(message.data), _encode)
+_ZONES = Codec(
+    "std_msgs/msg/String", lambda message: fence_from_json(message.data), _encode, slow=True
+)
 
 FENCE = Topic("fence", _ZONES, Delivery.LATCHED, "The one active fence, as versioned JSON.")
 AUTOPILOT_FENCE = Topic(

@@ -132,5 +132,5 @@ OBSTACLES: Topic[Floats] = Topic(
     "The nearest remembered obstacle in each direction, in the site frame.",
 )
 SENSOR_STATUS = Topic(
-    "sensor_status", record(SensorReport), Delivery.QUEUE, "Silent sensors, and how far they see."
+    "sensor_status", record(SensorReport), Delivery.STREAM, "Silent sensors, and how far they see."
 )

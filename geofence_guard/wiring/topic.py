@@ -18,7 +18,7 @@ NewMessage = Callable[[str], Message]
 
 class Delivery(Enum):
     STREAM = auto()
-    """Only the newest matters. Any publisher is heard, reliable or not."""
+    """For whatever is repeated. Heard reliably, one lost message can hold up the rest for 3 s."""
     QUEUE = auto()
     """Reliable, and each one matters."""
     LATCHED = auto()
@@ -32,6 +32,8 @@ class Codec(Generic[T]):
     """Raises ValueError, with the reason, for a message that must not be used."""
     encode: Callable[[T, Message, NewMessage], None]
     """Fills in a blank message. The driver has stamped its header, in the `map` frame."""
+    slow: bool = False
+    """Decoding may take long enough to delay a setpoint, so a node defers it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,8 +16,10 @@ STREAM, QUEUE, LATCHED = Delivery
 
 ODOM = Topic("odom", codecs.ODOMETRY, STREAM, "Position in the site frame, twist in the body's.")
 BATTERY = Topic("battery", codecs.BATTERY, STREAM, "Level and voltage of each pack.")
-VEHICLE = Topic("vehicle", record(VehicleState), QUEUE, "Mode, arming, phase, RC, position health.")
-HEARTBEAT = Topic("heartbeat", record(Heartbeat), QUEUE, "Each heartbeat but the autopilot's.")
+VEHICLE = Topic(
+    "vehicle", record(VehicleState), STREAM, "Mode, arming, phase, RC, position health."
+)
+HEARTBEAT = Topic("heartbeat", record(Heartbeat), STREAM, "Each heartbeat but the autopilot's.")
 SITE = Topic("site", record(Site), LATCHED, "The site frame's origin and height, and home.")
 LIMITS: Topic[dict[str, Any]] = Topic(
     "limits", record(dict), LATCHED, "Values for the guard's parameters, read from the autopilot."
@@ -45,12 +47,14 @@ GOAL = Topic("goal", codecs.POINT, QUEUE, "A point to go to.")
 WAYPOINTS = Topic("waypoints", codecs.PATH, QUEUE, "Points to pass in turn.")
 PATH = Topic("path", codecs.PATH, LATCHED, "The route that the planner follows.")
 
-FENCE_STATUS = Topic("fence_status", record(FenceReport), QUEUE, "Distance and time to breach.")
-MONITOR_STATUS = Topic("monitor_status", record(MonitorReport), QUEUE, "What the monitor is doing.")
-LEAK_STATUS = Topic("leak_status", record(LeakReport), QUEUE, "Leaking, silent and noisy probes.")
-ORDER = Topic("action", record(Order), QUEUE, "The action in force, with its cause.")
+FENCE_STATUS = Topic("fence_status", record(FenceReport), STREAM, "Distance and time to breach.")
+MONITOR_STATUS = Topic(
+    "monitor_status", record(MonitorReport), STREAM, "What the monitor is doing."
+)
+LEAK_STATUS = Topic("leak_status", record(LeakReport), STREAM, "Leaking, silent and noisy probes.")
+ORDER = Topic("action", record(Order), STREAM, "The action in force, with its cause.")
 MEMORY = Topic("failsafe_memory", record(Memory), LATCHED, "For a supervisor that restarts.")
-HEALTH = Topic("health", record(NodeReport), QUEUE, "Each node's sign of life.")
+HEALTH = Topic("health", record(NodeReport), STREAM, "Each node's sign of life.")
 EVENTS = Topic("events", codecs.EVENT, QUEUE, "Every event, with its `kind` as a value.")
 
 
