@@ -36,6 +36,8 @@ LEAK_REPORTER = 194
 LEAK_PERIOD = 0.5
 HICCUP = 1.0
 """A link that is back within this many seconds is not worth alarming the pilot."""
+CATCH_UP = 3.0
+"""The most seconds that a bridge started in flight waits for the autopilot's parameters."""
 
 
 def _ignore(_now: float, _response: Message | None) -> None:
@@ -61,6 +63,7 @@ class MavrosBridge(MavrosListener):
         self._before = self.state
         self._alive = self._ever_connected = False
         self._leak_due, self._alarm_due = -math.inf, math.inf
+        self._started = math.inf
         FenceUpload(self, port, self._transfers, lambda: self._fence)
         for topic in topics.SAFE:
             driver.subscribe(topic, self._on_safe)
@@ -71,6 +74,7 @@ class MavrosBridge(MavrosListener):
         driver.subscribe(FENCE, self._on_fence)
 
     def tick(self, now: float) -> None:
+        self.setup.withheld = self._catching_up(now)
         super().tick(now)
         self._notice_changes(now, self._before, self.state)
         self._before = self.state
@@ -96,6 +100,13 @@ class MavrosBridge(MavrosListener):
         if self.from_autopilot(message):
             self._watch.frame_at = now
             self._streams.heard(message.msgid)
+
+    def _catching_up(self, now: float) -> bool:
+        """After a restart, a half-read fence or limits would replace the whole ones in force."""
+        self._started = min(self._started, now)
+        may_be_flying = self.status.armed or not self.status.heard
+        unread = not self._transfers.parameters_read
+        return may_be_flying and unread and now - self._started < CATCH_UP
 
     def _keep_up(self, now: float) -> None:
         was_alive, self._alive = self._alive, self.status.link.alive(now)

@@ -32,6 +32,8 @@ class AutopilotSetup:
         self.values: dict[str, float] = {}
         self.fence = ZoneSet()
         self.problem = ""
+        self.withheld = False
+        """While set, nothing is published."""
         self._owner, self._latch = owner, latch
         self._fence_items: tuple[Item, ...] | None = None
         self._rally_items: tuple[Item, ...] = ()
@@ -54,7 +56,7 @@ class AutopilotSetup:
     def publish(self, now: float, table: ModeTable | None, site: Site) -> None:
         """`table` is None while the kind of autopilot is only a guess."""
         inputs = (self._version, table, site)
-        if inputs == self._published_for or now < self._settled_at:
+        if inputs == self._published_for or now < self._settled_at or self.withheld:
             return
         self._published_for = inputs
         if table:

@@ -228,3 +228,21 @@ def test_a_flood_of_events_does_not_flood_the_link():
     rig = fenced()
     rig.run(2, lambda: rig.publish(topics.EVENTS, Event(0, "", "", f"at {rig.now}", Level.WARN)))
     assert len(rig.run(10).sent["send"]) <= 20
+
+
+def test_a_bridge_that_restarts_in_flight_does_not_withdraw_the_circle_or_the_limits():
+    peer = Peer()
+    peer.parameters |= {"FENCE_ENABLE": 1, "FENCE_TYPE": 7, "FENCE_RADIUS": 80.0}
+    rig = Rig(peer)
+    rig.deliver("geofence/fences", waypoints=[])
+    rig.run(2)
+    assert {len(fence.zones) for fence in rig.heard[AUTOPILOT_FENCE]} == {1}
+    assert all("acceleration" in limits for limits in rig.heard[topics.LIMITS])
+
+
+@pytest.mark.parametrize(("armed", "seconds"), [(False, 0.2), (True, 3.2)])
+def test_uploaded_zones_are_used_even_if_the_parameters_never_come(armed, seconds):
+    rig = Rig()
+    rig.peer.armed, rig.mavros_running = armed, False
+    rig.deliver("geofence/fences", waypoints=square(50))
+    assert width(rig.run(seconds).last(AUTOPILOT_FENCE)) == 100
