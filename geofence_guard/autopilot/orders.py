@@ -108,7 +108,8 @@ class Orders:
         self._refused = not accepted
         if accepted:
             self._due = now + AFTER_ACCEPTANCE
-        elif not self.order.route:  # PX4 refuses OFFBOARD until setpoints have flowed for a while.
+        elif self.order.action and not self.order.route:
+            # A route or a resume waits: PX4 refuses OFFBOARD until setpoints have flowed a while.
             self._due = min(self._due, now + AFTER_REFUSAL)
 
     def step(self, now: float, table: ModeTable, state: VehicleState) -> Request | None:

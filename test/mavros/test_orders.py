@@ -202,3 +202,11 @@ def test_disarming_is_never_forced_so_an_aircraft_lands_instead():
     rig = copter().command(Action.DISARM).run(1)
     assert {call for call in rig.peer.calls if call[0] == "disarm"} == {("disarm", 0)}
     assert rig.state.mode == "LAND"
+
+
+def test_resume_waits_for_px4_to_see_setpoints_flow_again():
+    rig = connected(Peer(modes.PX4)).command(Action.HOLD).run(1)
+    rig.peer.refuses = ["OFFBOARD"]
+    rig.command(None, resume=True).run(0.8)
+    rig.peer.refuses = []
+    assert rig.run(1).state.mode == "OFFBOARD"
