@@ -91,7 +91,7 @@ class SimVehicle(Component):
         self._stack.tick(now)
         if self._deadman.stop_due(now, self._state):
             self._send(now, partial(self.craft.command, STOP))
-            if self._deadman.just_tripped:
+            if self._deadman.just_tripped and not self._holding():
                 self.announce(now, "setpoints_lost", "safe setpoints ceased: stopping", Level.ERROR)
 
     def health(self, now: float) -> Health:
@@ -119,9 +119,12 @@ class SimVehicle(Component):
     def _note(self, **changes: Any) -> None:
         self._state = self._state._replace(**changes)
 
+    def _holding(self) -> bool:
+        """A sub holds in its setpoint mode, so there a hold is kept by passing nothing on."""
+        return self._order.action is Action.HOLD and self._state.obeying is Action.HOLD
+
     def _on_setpoint(self, now: float, setpoint: Setpoint) -> None:
-        # A sub holds in its setpoint mode, so there a hold is kept by passing nothing on.
-        if self._order.action is not Action.HOLD or self._state.obeying is not Action.HOLD:
+        if not self._holding():
             self._deadman.forwarded(now, setpoint)
             self._send(now, partial(self.craft.command, setpoint))
 

@@ -173,3 +173,10 @@ def test_late_ticks_lose_no_time():
         rig.vehicle.tick(now)
     steady = Rig({"pilot_mode": "LOITER", "sticks": [0.4, 0, 0]}).run(10)
     assert rig.craft.position == pytest.approx(steady.craft.position, abs=0.11)
+
+
+def test_a_sub_told_to_hold_stops_and_blames_no_setpoints():
+    rig = Rig(vehicle={"type": "sub"}).run(1, topics.SAFE_VEL, Setpoint((1, 0, 0)))
+    rig.run(4, topics.ORDER, Order(1, Action.HOLD))
+    assert rig.craft.velocity == pytest.approx((0, 0, 0), abs=0.1)
+    assert not rig.sent(topics.EVENTS)
