@@ -20,8 +20,6 @@ BATTERY_STATUS = 147
 HOME_POSITION = 242
 EXTENDED_SYS_STATE = 245
 
-NOT_AN_AUTOPILOT = 8
-"""MAV_AUTOPILOT_INVALID."""
 WATER_SENSOR = 0x20000000
 """The SYS_STATUS bit through which ArduSub hears of another computer's leak detector."""
 SYS_STATUS_CRC_SEED = 124
@@ -70,7 +68,7 @@ def encode_sys_status(frame: Frame, message: Message, _new: NewMessage) -> None:
 
 
 def _crc(data: bytes) -> int:
-    """CRC-16/MCRF4XX."""
+    """CRC-16/MCRF4XX. pymavlink has one, but is too large to load into the bridge for it."""
     crc = 0xFFFF
     for byte in data:
         crc ^= byte

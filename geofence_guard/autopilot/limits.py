@@ -71,17 +71,20 @@ THRUST_IS_THRUST = 8
 PLANS_AROUND_FENCES = (1, 2, 3)
 """Values of OA_TYPE."""
 
-_BATTERY = ("BATT_FS_LOW_ACT", "BATT_FS_CRT_ACT")
+BATTERY_FAILSAFES = ("BATT_FS_LOW_ACT", "BATT_FS_CRT_ACT")
 _RETURNS: Mapping[VehicleKind | Firmware, Mapping[str, tuple[int, ...]]] = {
     VehicleKind.COPTER: {
         "FS_THR_ENABLE": (1, 2, 4, 6),
         "FS_GCS_ENABLE": (1, 2, 3, 6),
         "FENCE_ACTION": (1, 3),
-        **dict.fromkeys(_BATTERY, (2, 3, 6)),
+        **dict.fromkeys(BATTERY_FAILSAFES, (2, 3, 6)),
     },
     VehicleKind.SUB: {},
-    VehicleKind.ROVER: dict.fromkeys(("FS_ACTION", "FENCE_ACTION", *_BATTERY), (1, 3)),
-    VehicleKind.PLANE: {"FS_LONG_ACTN": (0, 1), **dict.fromkeys(("FENCE_ACTION", *_BATTERY), (1,))},
+    VehicleKind.ROVER: dict.fromkeys(("FS_ACTION", "FENCE_ACTION", *BATTERY_FAILSAFES), (1, 3)),
+    VehicleKind.PLANE: {
+        "FS_LONG_ACTN": (0, 1),
+        **dict.fromkeys(("FENCE_ACTION", *BATTERY_FAILSAFES), (1,)),
+    },
     Firmware.PX4: {
         "NAV_RCL_ACT": (2,),
         "NAV_DLL_ACT": (2,),
@@ -133,8 +136,7 @@ def unread_limits(table: ModeTable, values: Values) -> list[str]:
 
 
 def _returns_straight(table: ModeTable, values: Values) -> bool:
-    failsafes = _RETURNS[Firmware.PX4 if table.firmware is Firmware.PX4 else table.kind]
     return values.get("OA_TYPE") not in PLANS_AROUND_FENCES and any(
         values.get(name) in returning and (name != "FENCE_ACTION" or values.get("FENCE_ENABLE"))
-        for name, returning in failsafes.items()
+        for name, returning in _RETURNS[table.family].items()
     )

@@ -35,6 +35,11 @@ class ModeTable:
     needs_position: frozenset[str]
     """Responses not to ask for while the position is in doubt."""
 
+    @property
+    def family(self) -> VehicleKind | Firmware:
+        """What decides its parameters' names: ArduPilot has a set for each kind, and PX4 one."""
+        return Firmware.PX4 if self.firmware is Firmware.PX4 else self.kind
+
     def find(self, mode: str | int) -> Mode:
         """By number, by name, or by MAVROS's `CMODE(21)` for a number that it cannot name."""
         if isinstance(mode, str) and mode.startswith("CMODE(") and mode[6:-1].isdecimal():

@@ -13,22 +13,22 @@ FAILSAFES: Mapping[VehicleKind | Firmware, Mapping[str, tuple[str, ...]]] = {
     VehicleKind.COPTER: {
         "RC": ("FS_THR_ENABLE",),
         "ground link": ("FS_GCS_ENABLE",),
-        "battery": ("BATT_FS_LOW_ACT", "BATT_FS_CRT_ACT"),
+        "battery": limits.BATTERY_FAILSAFES,
     },
     VehicleKind.SUB: {
         "ground link": ("FS_GCS_ENABLE",),
-        "battery": ("BATT_FS_LOW_ACT", "BATT_FS_CRT_ACT"),
+        "battery": limits.BATTERY_FAILSAFES,
         "leak": ("FS_LEAK_ENABLE",),
     },
     VehicleKind.ROVER: {
         "RC": ("FS_THR_ENABLE",),
         "ground link": ("FS_GCS_ENABLE",),
-        "battery": ("BATT_FS_LOW_ACT", "BATT_FS_CRT_ACT"),
+        "battery": limits.BATTERY_FAILSAFES,
     },
     VehicleKind.PLANE: {
         "RC": ("THR_FAILSAFE",),
         "ground link": ("FS_GCS_ENABL",),
-        "battery": ("BATT_FS_LOW_ACT", "BATT_FS_CRT_ACT"),
+        "battery": limits.BATTERY_FAILSAFES,
     },
     Firmware.PX4: {
         "RC": ("NAV_RCL_ACT",),
@@ -144,8 +144,7 @@ def _of_the_autopilot(setup: Setup) -> Iterator[Problem]:
     if unread := limits.unread_limits(table, values):
         text = f"the autopilot does not give {', '.join(unread)}: set the guard's own"
         yield Problem(Level.WARN, "limits_unread", text)
-    failsafes = FAILSAFES[Firmware.PX4 if table.firmware is Firmware.PX4 else table.kind]
-    for cause, names in failsafes.items():
+    for cause, names in FAILSAFES[table.family].items():
         if all(values.get(name) == 0 for name in names):
             text = f"autopilot's {cause} failsafe is off ({names[0]})"
             yield Problem(Level.WARN, "failsafe_off", text)

@@ -141,7 +141,7 @@ class Status:
             return Phase.GROUND
         if self.table.kind in (VehicleKind.SUB, VehicleKind.ROVER):
             return Phase.UNDER_WAY
-        if self._beat_at - self._landed_at < PHASE_TIMEOUT and self._landed_at > -math.inf:
+        if self._beat_at - self._landed_at < PHASE_TIMEOUT:
             return self._landed
         if self.table.firmware is Firmware.PX4:  # It is "active" from the moment it arms.
             return Phase.UNKNOWN

@@ -41,14 +41,13 @@ class FenceSource:
         self._origin: Origin | None = None
         self._reach = _FIRST_REACH
         driver.subscribe(AUTOPILOT_FENCE, self._on_autopilot_fence)
-        # Deferred, because events need the time.
-        driver.defer(lambda: None, lambda now, _: self._choose(now))
+        self._choose_soon()
 
     def configure(self, settings: FenceSettings) -> None:
         if replace(settings, margin=0) != replace(self._settings, margin=0):
             self._own = self._driver.aside(partial(self._read, settings))
             self._settings, self.refusal = settings, ""
-            self._driver.defer(lambda: None, lambda now, _: self._choose(now))
+            self._choose_soon()
 
     def reload(self, now: float) -> str:
         if not self._own.zones:
@@ -95,6 +94,10 @@ class FenceSource:
         self.refusal = f"{error}; the old fence stays active" if self.zones.zones else str(error)
         self._announce(now, "fence_refused", self.refusal, Level.ERROR)
 
+    def _choose_soon(self) -> None:
+        """Deferred, because events need the time."""
+        self._driver.defer(lambda: None, lambda now, _: self._choose(now))
+
     def _choose(self, now: float) -> None:
         chosen = self._own if self._own.zones else self._autopilot
         rally_points = tuple(dict.fromkeys(self._own.rally_points + self._autopilot.rally_points))
@@ -120,9 +123,8 @@ class FenceSource:
         if len(zones.zones) <= MOST_ZONES_WHOLE or not zones.on_globe:
             self._driver.publish(FENCE, zones)
         elif origin:
-            wanted = (zones, origin, self._reach)
             self._driver.defer(
-                partial(nearby, *wanted),
+                partial(nearby, zones, origin, self._reach),
                 partial(self._publish_part, zones, self._origin, self._reach),
             )
 

@@ -1,4 +1,4 @@
-"""Fetches the autopilot's parameters and lists, and uploads the guard's fence when asked to.
+"""Fetches the autopilot's parameters and lists, and runs the transfers that others queue.
 
 One transfer runs at a time. Each holds one of MAVROS's four threads until it ends.
 """

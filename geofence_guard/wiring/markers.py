@@ -6,7 +6,7 @@ from geofence_guard.wiring.codecs import SITE_FRAME, set_quaternion, set_vector,
 from geofence_guard.wiring.topic import Codec, Delivery, Message, NewMessage, Topic
 from geofence_guard.world.vectors import LEVEL, Vec
 
-_LINE_LIST, _TEXT, _DELETE_ALL = 5, 9, 3
+LINE_LIST, _TEXT, _DELETE_ALL = 5, 9, 3
 
 
 class Wireframe(NamedTuple):
@@ -30,9 +30,9 @@ def _add(array: Message, new: NewMessage, group: str, kind: int, keep_in: bool) 
 
 
 def _encode(frames: tuple[Wireframe, ...], array: Message, new: NewMessage) -> None:
-    _add(array, new, "", _LINE_LIST, True).action = _DELETE_ALL
+    _add(array, new, "", LINE_LIST, True).action = _DELETE_ALL
     for name, keep_in, lines in frames:
-        outline = _add(array, new, "keep_in" if keep_in else "keep_out", _LINE_LIST, keep_in)
+        outline = _add(array, new, "keep_in" if keep_in else "keep_out", LINE_LIST, keep_in)
         outline.scale.x = 0.5
         for point in lines:
             outline.points.append(new("geometry_msgs/msg/Point"))

@@ -2,10 +2,9 @@
 
 from geofence_guard.planning.steering import Probes
 from geofence_guard.wiring.codecs import set_vector, vector
+from geofence_guard.wiring.markers import LINE_LIST
 from geofence_guard.wiring.topic import Codec, Delivery, Message, NewMessage, Topic
 from geofence_guard.world.vectors import ZERO
-
-LINE_LIST = 5
 
 
 def _decode(marker: Message) -> Probes:
