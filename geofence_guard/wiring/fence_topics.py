@@ -34,7 +34,7 @@ def _plain_zone(zone: Zone) -> dict[str, Any]:
 def fence_from_json(text: str) -> ZoneSet:
     try:
         # Calling back into Python lets the node's other thread run in between.
-        plain = json.loads(text, parse_float=lambda digits: float(digits))
+        plain = json.loads(text, parse_float=lambda digits: float(digits))  # noqa: PLW0108
         if plain["version"] > VERSION:
             raise ValueError(f"its fence is of version {plain['version']}; update geofence_guard")
         return ZoneSet(
