@@ -20,7 +20,7 @@ from geofence_guard.formats.logs.uploads import set_fence
 from geofence_guard.formats.mapped import Progress
 from geofence_guard.guard.parameters import parameters
 from geofence_guard.leak.settings import LeakSettings
-from geofence_guard.replay.playback import Playback
+from geofence_guard.replay.playback import Playback, sentences
 from geofence_guard.replay.routes import find_routes
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.bag_topics import PARAMETERS
@@ -67,7 +67,7 @@ class _Reader:
     def complete_log(self) -> None:
         self.telemetry.finish(self.bus.now)
         self.log.track = self._track.table()
-        self.log.notes += [f"{note[0].upper()}{note[1:]}." for note in self.bus.notes]
+        self.log.notes += sentences(self.bus.notes)
 
     def assume_armed(self, missing: str) -> None:
         self.log.armed.values[0] = True

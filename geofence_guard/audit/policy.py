@@ -109,8 +109,8 @@ class Policy:
         value = self.get(t, name)
         return default if value is None else int(value)
 
-    def series(self, times: Floats, name: str, default: float = math.nan) -> Floats:
-        timeline = self._values.get(name, Timeline(default))
+    def series(self, times: Floats, name: str) -> Floats:
+        timeline = self._values.get(name, Timeline(math.nan))
         values: Floats = np.array(timeline.values, float)[timeline.indices(times)]
         return values
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from geofence_guard.audit.findings import Audit, Finding, Verdict
-from geofence_guard.report.model import Mark, Plot, Report, Table, Track
+from geofence_guard.report.model import Mark, Plot, Report, Table, Track, fence_states
 from geofence_guard.world.events import Event, Level
-from geofence_guard.world.fence import Clearance, Fence
+from geofence_guard.world.fence import Fence
 
 COLUMNS = ("Cause", "Began", "Due", "Acted", "Off by", "Action", "Verdict")
 ROW = "{:<9} {:>9} {:>9} {:>9} {:>8}  {:<16} {}"
@@ -28,8 +28,7 @@ def summary(audit: Audit) -> str:
 
 def describe(audit: Audit, title: str, margin: float) -> Report:
     log = audit.log
-    distances = [] if audit.distances is None else audit.distances.tolist()
-    states = [Clearance(each, "").status(margin).value for each in distances]
+    states = [] if audit.distances is None else fence_states(audit.distances, margin)
     own = log.zones.values[-1]
     breaches = [
         (zone, f"{began:.1f} s", f"{ended:.1f} s", f"{depth:.1f} m")
@@ -94,7 +93,9 @@ def _notes(audit: Audit) -> Iterator[str]:
         yield f"Largest harmless gap in the ground link: {gap:.1f} s."
     for zone, began, ended, depth in audit.breaches:
         yield f"Breach of '{zone}' from {began:.1f} to {ended:.1f} s, by up to {depth:.1f} m."
-    if audit.distances is not None and (audit.distances >= 0).all():
+    if audit.distances is not None and np.isposinf(audit.distances).all():
+        yield "No zone of the fence was active during the flight."
+    elif audit.distances is not None and (audit.distances >= 0).all():
         yield f"The track stayed inside the fence, by {audit.distances.min():.1f} m at the least."
     yield from audit.notes
 

@@ -15,6 +15,7 @@ from geofence_guard.cli.output import (
     progress,
     report_option,
     save_report,
+    terrain_option,
 )
 from geofence_guard.formats.documents import number
 from geofence_guard.formats.parameters import read_parameters
@@ -34,7 +35,7 @@ from geofence_guard.formats.parameters import read_parameters
 @click.option("--system", type=int, metavar="ID", help="The vehicle, in a .tlog of several.")
 @click.option("--namespace", help="The vehicle, in a bag of several.")
 @fence_options
-@click.option("--terrain", type=FILE, help="A terrain file or folder, for heights above ground.")
+@terrain_option
 @json_option
 @report_option
 def audit(

@@ -8,8 +8,15 @@ from pathlib import Path
 import click
 
 from geofence_guard.cli.check_output import as_json_value, as_text
-from geofence_guard.cli.fence_options import Fences, fence_options, show_warnings
-from geofence_guard.cli.output import FILE, json_option, print_json, report_option, save_report
+from geofence_guard.cli.fence_options import Fences, fence_options
+from geofence_guard.cli.output import (
+    FILE,
+    json_option,
+    print_json,
+    report_option,
+    save_report,
+    show_warnings,
+)
 from geofence_guard.contingency.aircraft import CALM, Aircraft, Wind
 from geofence_guard.contingency.mission import Mission
 from geofence_guard.contingency.preflight import Briefing, Preflight, origin_of
@@ -105,17 +112,18 @@ def check(
     if as_json:
         print_json(as_json_value(result))
     else:
-        show_warnings(tuple(result.warnings))
+        show_warnings(result.warnings)
         click.echo(as_text(result))
     raise SystemExit(0 if result.go else 1)
 
 
 def _zones(path: Path, own: ZoneSet, fences: Fences, home: Origin, reach: float) -> ZoneSet:
-    show_warnings(tuple(f"{path}: {warning}" for warning in own.warnings))
+    show_warnings(f"{path}: {warning}" for warning in own.warnings)
     given = fences.read()
-    own = replace(own, zones=tuple(zone for zone in own.zones if zone not in given.zones))
     own = replace(
-        own, rally_points=tuple(p for p in own.rally_points if p not in given.rally_points)
+        own,
+        zones=tuple(zone for zone in own.zones if zone not in given.zones),
+        rally_points=tuple(p for p in own.rally_points if p not in given.rally_points),
     )
     zones = joined([(path, own), (Path("given"), given)])
     with naming(path):

@@ -11,11 +11,7 @@ from geofence_guard.contingency.evidence import named
 from geofence_guard.contingency.legs import distinct
 from geofence_guard.contingency.preflight import Preflight
 from geofence_guard.contingency.survey import Survey
-from geofence_guard.report.preflight_words import (
-    blocked_returns,
-    headline,
-    summary,
-)
+from geofence_guard.report.preflight_words import blocked_returns, headline, place, summary
 from geofence_guard.world.site import Floats
 
 MOST_LINES = 25
@@ -94,11 +90,10 @@ def _on_globe(result: Preflight, points: Floats) -> list[list[float]]:
 
 
 def as_text(result: Preflight) -> str:
-    conflicts = []
-    for each in result.conflicts:
-        lat, lon, amsl = result.on_globe(each.position)
-        place = f"{lat:.6f}, {lon:.6f}, {amsl:.0f} m AMSL"
-        conflicts.append(f"item {each.item}: {each.message} ({place})")
+    conflicts = [
+        f"item {each.item}: {each.message} ({place(result, each.position)})"
+        for each in result.conflicts
+    ]
     returns = [
         f"item {item}, {distance} out: {why}; {instead}"
         for item, distance, why, instead in blocked_returns(result)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from geofence_guard.cli.fence_options import coordinates, show_warnings
-from geofence_guard.cli.output import FILE, json_option, print_json
+from geofence_guard.cli.fence_options import coordinates
+from geofence_guard.cli.output import FILE, json_option, print_json, show_warnings
 from geofence_guard.errors import InputError
 from geofence_guard.formats.fences import read_fence
 from geofence_guard.formats.fences.writing import FORMATS, write_fence

@@ -14,6 +14,7 @@ import click
 from geofence_guard.cli.fence_options import Fences, fence_options
 from geofence_guard.cli.output import json_option, print_json, report_option, save_report
 from geofence_guard.errors import InputError
+from geofence_guard.formats.files import expanded
 from geofence_guard.guard.parameters import parameters
 from geofence_guard.nodes.names import GUARD
 from geofence_guard.nodes.processes import Processes
@@ -45,7 +46,7 @@ def demo(fences: Fences, as_json: bool, report: Path | None) -> None:
         site = Path(str(files("geofence_guard.sim") / "demo_site.yaml"))
         fences, near = fences._replace(fence=(site,)), BESIDE_THE_BUILDING
     chosen = {
-        name: [str(path.expanduser().absolute()) for path in paths]
+        name: [str(expanded(path).absolute()) for path in paths]
         for name in ("fence", "keep_in", "keep_out")
         if (paths := getattr(fences, name))
     } | {"margin": fences.margin, "union": fences.union, **PARAMETERS}

@@ -8,13 +8,11 @@ from typing import Any, NamedTuple
 
 import click
 
-from geofence_guard.cli.output import FILE, warn
+from geofence_guard.cli.output import FILE, show_warnings
 from geofence_guard.errors import InputError
 from geofence_guard.formats.documents import number
 from geofence_guard.formats.fences.reading import read_usable
 from geofence_guard.world.fence_settings import FenceSettings
-from geofence_guard.world.placing import anchor
-from geofence_guard.world.site import Origin, Site
 from geofence_guard.world.zones import ZoneSet
 
 
@@ -42,11 +40,6 @@ class Fences(NamedTuple):
         return zones
 
 
-def show_warnings(warnings: tuple[str, ...]) -> None:
-    for warning in warnings:
-        warn(warning)
-
-
 def fence_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options, and pass them to the command as `fences`."""
 
@@ -62,11 +55,6 @@ def fence_options(command: Callable[..., None]) -> Callable[..., None]:
         command(*arguments, fences=Fences(**typed, chosen_margin=metres), **options)
 
     return gathered
-
-
-def offline_site(zones: ZoneSet, origin: Origin | None = None, amsl: float | None = None) -> Site:
-    """A site for use without a vehicle: at `origin`, or else by the fence. Home is at up = 0."""
-    return Site(origin or anchor(zones), amsl)
 
 
 def coordinates(typed: str, option: str, form: str, *counts: int) -> list[float]:

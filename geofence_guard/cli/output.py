@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,14 +16,18 @@ FILE = click.Path(path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 report_option = click.option("--report", type=FILE, metavar="FILE.html", help="Draw the result.")
+terrain_option = click.option(
+    "--terrain", type=FILE, help="A terrain file or folder, for heights above ground."
+)
 
 
 def print_json(result: object) -> None:
     click.echo(json.dumps(result, allow_nan=False))
 
 
-def warn(message: str) -> None:
-    click.echo(f"Warning: {message}", err=True)
+def show_warnings(messages: Iterable[str]) -> None:
+    for message in messages:
+        click.echo(f"Warning: {message}", err=True)
 
 
 def save_report(path: Path, report: "Report") -> None:

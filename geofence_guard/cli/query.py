@@ -9,7 +9,13 @@ import click
 import numpy as np
 
 from geofence_guard.cli.fence_options import Fences, coordinates, fence_options
-from geofence_guard.cli.output import FILE, json_option, print_json, report_option, save_report
+from geofence_guard.cli.output import (
+    json_option,
+    print_json,
+    report_option,
+    save_report,
+    terrain_option,
+)
 from geofence_guard.errors import InputError
 from geofence_guard.formats.documents import number
 from geofence_guard.formats.fences.times import parse_time
@@ -60,7 +66,7 @@ class _Command(click.Command):
 )
 @click.option("--home-amsl", metavar="METRES", help="The height of home above sea level.")
 @click.option("--geoid", metavar="METRES", help="The height of sea level above the ellipsoid.")
-@click.option("--terrain", type=FILE, help="A terrain file or folder, for heights above ground.")
+@terrain_option
 @click.option("--time", metavar="TIME", help="When, in ISO 8601. Without it every zone is active.")
 @json_option
 @report_option

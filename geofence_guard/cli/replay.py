@@ -5,13 +5,20 @@ from pathlib import Path
 import click
 
 from geofence_guard.cli.fence_options import Fences, fence_options
-from geofence_guard.cli.output import FILE, json_option, progress, report_option, warn
+from geofence_guard.cli.output import (
+    FILE,
+    json_option,
+    progress,
+    report_option,
+    show_warnings,
+    terrain_option,
+)
 
 
 @click.command()
 @click.argument("bag", type=FILE)
 @fence_options
-@click.option("--terrain", type=FILE, help="A terrain file or folder, for heights above ground.")
+@terrain_option
 @click.option(
     "--params", type=FILE, multiple=True, help="A parameter file, laid over the bag's parameters."
 )
@@ -52,6 +59,6 @@ def replay(
     zones = fences.read() if fences.given else ()
     with progress(f"Replaying {bag.name}") as done:
         flight = replayer.replay(bag, zones, parameters=chosen, namespace=namespace, progress=done)
-    for note in flight.notes if as_json else ():
-        warn(note)
+    if as_json:
+        show_warnings(flight.notes)
     finish(flight, f"Replay of {bag.name}", as_json, report)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from geofence_guard.cli.output import FILE, json_option, progress, report_option, warn
+from geofence_guard.cli.output import FILE, json_option, progress, report_option, show_warnings
 
 
 @click.command()
@@ -25,8 +25,7 @@ def simulate(path: Path, bag: Path | None, as_json: bool, report: Path | None) -
     from geofence_guard.wiring.bus import Bus
 
     scenario = read_scenario(path)
-    for warning in scenario.zones.warnings:
-        warn(warning)
+    show_warnings(scenario.zones.warnings)
     bus = Bus(epoch=scenario.epoch)
     with ExitStack() as contexts:
         if bag:

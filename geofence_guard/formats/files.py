@@ -37,12 +37,27 @@ def decode(data: bytes) -> str:
         raise InputError(f"byte {error.start} is not UTF-8; save the file as UTF-8") from error
 
 
+def expanded(path: Path | str) -> Path:
+    """With `~` as the home folder. Path.expanduser raises for a name such as `~site.yaml`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def draft_beside(path: Path) -> Path:
+    """Where to write what will take the place of `path` once it is whole."""
+    return path.absolute().parent / f".{path.name}.{os.getpid()}.part"
+
+
 def write_whole(path: Path, content: str) -> None:
     """Leave either the new file or the old one, never part of one."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    draft = draft_beside(path)
     with naming(path):
+        if path.is_dir():
+            raise IsADirectoryError
+        if path.exists() and not path.is_file():
+            raise InputError("this is a device or a pipe; name a file")
         try:
-            draft.write_text(content, encoding="utf-8")
+            # A report quotes file names, which need not be UTF-8.
+            draft.write_text(content, encoding="utf-8", errors="replace")
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

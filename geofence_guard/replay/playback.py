@@ -2,13 +2,13 @@
 
 import heapq
 from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
 from geofence_guard.autopilot.stamps import Stamps
 from geofence_guard.errors import InputError
 from geofence_guard.formats.bags.message_types import UNREADABLE
 from geofence_guard.formats.bags.reader import Bag
+from geofence_guard.formats.files import expanded
 from geofence_guard.formats.mapped import Progress
 from geofence_guard.guard.mavros_listener import MavrosListener
 from geofence_guard.guard.parameters import parameters
@@ -26,6 +26,10 @@ FIRST_DATE = 1e9
 NOT_REPLAYED = ("fence", "keep_in", "keep_out", "leak_gpio", "bag")
 """The fence is in the bag itself, and the rest were for the recording computer."""
 FILES = ("terrain", "vehicle_file", "obstacles", "landing_zones")
+
+
+def sentences(notes: list[str]) -> list[str]:
+    return [f"{note[0].upper()}{note[1:]}." for note in notes]
 
 
 class Playback(Bus):
@@ -53,7 +57,7 @@ class Playback(Bus):
                 continue
             try:
                 declared[name].parse(value)
-                if name in FILES and value and not Path(value).expanduser().exists():
+                if name in FILES and value and not expanded(value).exists():
                     raise InputError(f"{value} is not here")
             except (KeyError, InputError, OSError):
                 self.note(f"the recorded parameter {name} = {value} cannot be used here")

@@ -12,7 +12,7 @@ from geofence_guard.formats.mapped import Progress, unwatched
 from geofence_guard.guard.fence_feed import FenceFeed
 from geofence_guard.guard.parameters import parameters as checked
 from geofence_guard.guard.suite import start_guard
-from geofence_guard.replay.playback import Playback
+from geofence_guard.replay.playback import Playback, sentences
 from geofence_guard.replay.routes import Routes, find_routes
 from geofence_guard.report.flight import Flight
 from geofence_guard.wiring import topics
@@ -95,8 +95,7 @@ class _Replay:
                 for event in flight.events
             ]
         unfenced = [] if flight.fence else ["the bag holds no fence and none was given"]
-        notes = [*bus.notes, *unfenced, *_unchecked(bus.routes)]
-        flight.notes += [f"{note[0].upper()}{note[1:]}." for note in notes]
+        flight.notes += sentences([*bus.notes, *unfenced, *_unchecked(bus.routes)])
         return flight
 
     def _why_no_fence(self) -> str:

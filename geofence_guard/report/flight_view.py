@@ -7,9 +7,8 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from geofence_guard.report.flight import FINDINGS, Flight
-from geofence_guard.report.model import Mark, Plot, Report, Track
+from geofence_guard.report.model import Mark, Plot, Report, Track, fence_states
 from geofence_guard.world.events import Event
-from geofence_guard.world.fence import Clearance
 from geofence_guard.world.site import Floats
 
 MARKED = {"breach": "breach", "collision": "breach", "goal_reached": "ok", "leak": "blocked"}
@@ -30,7 +29,7 @@ def summary(flight: Flight) -> str:
 
 def describe(flight: Flight, title: str, obstacles: Sequence[BaseGeometry] = ()) -> Report:
     track, distances = np.reshape(flight.track, (-1, 4)), _distances(flight)
-    states = [Clearance(each, "").status(flight.margin).value for each in distances.tolist()]
+    states = fence_states(distances, flight.margin)
 
     def plot(name: str, unit: str, values: Floats, **limits: float) -> Plot:
         return Plot(name, "seconds", unit, {name: (track[:, 0], values)}, limits)
@@ -75,8 +74,8 @@ def _notes(flight: Flight, distances: Floats) -> list[str]:
     if np.isfinite(distances).any():
         worst = int(np.nanargmin(distances))
         distance, t = distances[worst], flight.track[worst].t
-        where = f"Closest to the fence: {distance:.1f}" if distance >= 0 else ""
-        notes.append(f"{where or f'Furthest past the fence: {-distance:.1f}'} m, at {t:.1f} s.")
+        where = "Closest to" if distance >= 0 else "Furthest past"
+        notes.append(f"{where} the fence: {abs(distance):.1f} m, at {t:.1f} s.")
     counts = Counter(taken.action.value for taken in flight.actions)
     actions = ", ".join(name if n == 1 else f"{name} ×{n}" for name, n in counts.items())
     interventions = len(flight.events_of("intervention"))

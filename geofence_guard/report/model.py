@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shapely.geometry.base import BaseGeometry
 
 from geofence_guard.world.events import Event
-from geofence_guard.world.fence import Fence
+from geofence_guard.world.fence import Clearance, Fence
 from geofence_guard.world.site import Floats
 
 
@@ -17,6 +17,11 @@ class Track(NamedTuple):
     """Rows of east and north."""
     states: Sequence[str] = ()
     """One per point, for its colour: ok, margin, detour, breach, blocked or unknown."""
+
+
+def fence_states(distances: Floats, margin: float) -> list[str]:
+    """The states of a track whose points lie at these distances from the fence."""
+    return [Clearance(each, "").status(margin).value for each in distances.tolist()]
 
 
 class Mark(NamedTuple):

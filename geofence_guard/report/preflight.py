@@ -12,7 +12,7 @@ from geofence_guard.contingency.preflight import Preflight, Stretch
 from geofence_guard.contingency.returns import direct_paths
 from geofence_guard.planning.route import grow
 from geofence_guard.report.model import Mark, Plot, Report, Table, Track
-from geofence_guard.report.preflight_words import blocked_returns, headline, summary
+from geofence_guard.report.preflight_words import blocked_returns, headline, place, summary
 from geofence_guard.world.outlines import polygons_of
 from geofence_guard.world.site import Floats
 
@@ -24,7 +24,7 @@ MOST_NUMBERS = 40
 
 def preflight_report(name: str, result: Preflight) -> Report:
     conflicts = [
-        (str(each.item), each.zone or "", each.message, _place(result, each.position))
+        (str(each.item), each.zone or "", each.message, place(result, each.position))
         for each in result.conflicts
     ]
     tables = [
@@ -62,10 +62,6 @@ def _high_ground(result: Preflight) -> Iterator[BaseGeometry]:
         yield from polygons_of(high)
 
 
-def _place(result: Preflight, position: tuple[float, float, float]) -> str:
-    return "{:.6f}, {:.6f}, {:.0f} m AMSL".format(*result.on_globe(position))
-
-
 def _worst_paths(result: Preflight, flown: Stretch) -> dict[str, Floats]:
     survey = flown.survey
     departure = survey.samples.departures.only(np.array([survey.worst]))
@@ -95,7 +91,7 @@ def _marks(result: Preflight) -> Iterator[Mark]:
         places = samples.departures.positions[samples.at_item, :2].tolist()
         numbered = dict(zip(samples.items[samples.at_item].tolist(), places, strict=True))
         if len(numbered) <= MOST_NUMBERS:
-            yield from (Mark(str(item), *place) for item, place in numbered.items() if any(place))
+            yield from (Mark(str(item), *at) for item, at in numbered.items() if any(at))
     for each in result.conflicts:
         label = f"item {each.item}: {each.zone or each.reason.replace('_', ' ')}"
         yield Mark(label, *each.position[:2], "breach")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from geofence_guard.contingency.evidence import Reason
 from geofence_guard.contingency.preflight import Preflight
+from geofence_guard.world.vectors import Vec
 
 CAUSES = {
     Reason.ENERGY: "not enough battery",
@@ -88,6 +89,11 @@ def blocked_returns(result: Preflight) -> Iterator[tuple[str, str, str, str]]:
             instead = f"a {way.kind} is open, at up to {top:.0f} m AMSL"
             instead += f", for {way.energy_wh:.1f} Wh" * result.evidence.aircraft.metered
         yield item, _length(survey.distances[n]), why, instead
+
+
+def place(result: Preflight, position: Vec) -> str:
+    lat, lon, amsl = result.on_globe(position)
+    return f"{lat:.6f}, {lon:.6f}, {amsl:.0f} m AMSL"
 
 
 def _length(metres: float) -> str:

@@ -85,3 +85,11 @@ def test_a_log_with_no_arming_is_still_checked(audit, write):
     log = DataFlash(30, {"LOG_DISARMED": 1}).fly(eastward)
     log.records = [each for each in log.records if each[0] != "EV"]
     assert audit(log, "--fence", write("f.yaml", FIELD % 120))["breaches"]
+
+
+def test_a_fence_with_no_active_zone_is_not_said_to_have_been_kept(run, write, tmp_path):
+    log = DataFlash(30, {}).fly(eastward).add(1, "GPS", 3, 0, 2400, 584)
+    log.formats["GPS"] = "QBIHf", "TimeUS,Status,GMS,GWk,Alt"
+    fence = write("f.yaml", FIELD.replace("50}", "50, active_until: 2001-01-01}") % 120)
+    result = run("audit", log.save(tmp_path), "--fence", fence)
+    assert "No zone of the fence was active" in result.output

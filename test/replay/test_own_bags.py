@@ -166,6 +166,12 @@ def test_parameters_change_when_they_did_and_unknown_ones_are_set_aside(tmp_path
     assert "/gone.tif" in flight.notes[1]
 
 
+def test_a_recorded_file_in_an_unknown_users_home_is_set_aside(tmp_path):
+    recorded = {"terrain": "~no-such-pilot/hills.tif"}
+    flight = replay(drifting(tmp_path, [0.0, 0.1], lambda bus: bus.publish(PARAMETERS, recorded)))
+    assert "hills.tif cannot be used here" in flight.notes[0]
+
+
 def test_a_bag_is_written_whole_or_not_at_all(tmp_path):
     with pytest.raises(KeyboardInterrupt), recording(tmp_path / "bag", Bus(), parameters()):
         raise KeyboardInterrupt

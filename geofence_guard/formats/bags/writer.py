@@ -1,6 +1,5 @@
 """Records everything that is published on a Bus."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Any
 from geofence_guard.errors import InputError
 from geofence_guard.formats.bags.mcap_writer import BagWriter
 from geofence_guard.formats.bags.message_types import define, new_message, pack
-from geofence_guard.formats.files import naming
+from geofence_guard.formats.files import draft_beside, naming
 from geofence_guard.wiring.bag_topics import NAMESPACE, PARAMETERS
 from geofence_guard.wiring.bus import Bus
 from geofence_guard.wiring.codecs import SITE_FRAME, set_stamp
@@ -23,7 +22,7 @@ FLUSH_BYTES = 2**20
 @contextmanager
 def recording(folder: Path, bus: Bus, parameters: Parameters) -> Iterator[None]:
     """Enter before anything is published. The bag appears whole, or not at all."""
-    draft = folder.absolute().with_name(f".{folder.name}.{os.getpid()}.part")
+    draft = draft_beside(folder)
     with naming(folder):
         if folder.exists() and any(folder.iterdir()):
             raise InputError("the folder is not empty; name a new one for the bag")

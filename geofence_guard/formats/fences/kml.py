@@ -10,10 +10,7 @@ import numpy as np
 
 from geofence_guard.errors import InputError
 from geofence_guard.formats.documents import flag, parse_json, shown
-from geofence_guard.formats.fences.properties import (
-    draft_of,
-    took_point,
-)
+from geofence_guard.formats.fences.properties import draft_of, took_point
 from geofence_guard.formats.fences.values import is_closed, left_out
 from geofence_guard.world.drafting import MAX_VERTICES, Draft, Drafts
 from geofence_guard.world.outlines import Rings

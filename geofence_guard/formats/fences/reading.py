@@ -13,7 +13,7 @@ from geofence_guard.formats.fences.geojson import parse_geojson
 from geofence_guard.formats.fences.lists import is_list, parse_list
 from geofence_guard.formats.fences.native import parse_fence
 from geofence_guard.formats.fences.plan import parse_plan_fence
-from geofence_guard.formats.files import decode, naming, read_bytes
+from geofence_guard.formats.files import decode, expanded, naming, read_bytes
 from geofence_guard.formats.wpl import is_wpl, parse_wpl
 from geofence_guard.world.fence import refuse_empty
 from geofence_guard.world.zones import Kind, ZoneSet
@@ -27,7 +27,7 @@ _FORMATS = "our YAML, .plan, QGC WPL, .fen, .poly, KML, KMZ, GeoJSON, ED-269 or 
 def read_fences(fence: Paths = (), keep_in: Paths = (), keep_out: Paths = ()) -> ZoneSet:
     """Everything in the files. No files give no zones; files with no zones are refused."""
     groups = ((fence, None), (keep_in, Kind.INCLUSION), (keep_out, Kind.EXCLUSION))
-    files = dict.fromkeys((Path(p).expanduser(), kind) for paths, kind in groups for p in paths)
+    files = dict.fromkeys((expanded(p), kind) for paths, kind in groups for p in paths)
     read = [(path, read_fence(path, kind)) for path, kind in files]
     if read and not any(each.zones for _, each in read):
         path, only = read[0]
