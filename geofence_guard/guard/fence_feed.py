@@ -1,10 +1,10 @@
 """Gives a component the active fence, placed in the site and ready to be asked."""
 
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from geofence_guard.errors import InputError
+from geofence_guard.formats.files import expanded
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.component import Driver
 from geofence_guard.wiring.fence_topics import FENCE
@@ -104,7 +104,7 @@ def _read_terrain(path: str) -> Terrain | None:
         return None
     from geofence_guard.formats.terrain import read_terrain
 
-    return read_terrain(Path(path).expanduser())
+    return read_terrain(expanded(path))
 
 
 def _place(

@@ -1,10 +1,10 @@
 """Asks of a parameter change everything that any node will, so that none refuses it later."""
 
 from collections.abc import Set
-from pathlib import Path
 
 from geofence_guard.contingency.settings import WayHomeSettings
 from geofence_guard.failsafe.abilities import refuse_missing_actions
+from geofence_guard.formats.files import expanded
 from geofence_guard.world.fence_settings import FenceSettings
 from geofence_guard.world.settings import Parameters
 
@@ -27,4 +27,4 @@ def vet(parameters: Parameters, changed: Set[str]) -> None:
     }
     for name in changed & readers.keys():
         if path := getattr(parameters[WayHomeSettings], name):
-            readers[name](Path(path).expanduser())
+            readers[name](expanded(path))

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from geofence_guard.contingency.aircraft import CALM, Aircraft, Rate
@@ -17,6 +16,7 @@ from geofence_guard.contingency.places import (
     destinations,
 )
 from geofence_guard.contingency.settings import WayHomeSettings
+from geofence_guard.formats.files import expanded
 from geofence_guard.formats.places import read_landing_zones, read_obstacles
 from geofence_guard.formats.vehicle import read_vehicle
 from geofence_guard.guard.fence_feed import FenceFeed
@@ -87,9 +87,7 @@ class WayHome:
         settings = parameters[WayHomeSettings]
         names = settings.vehicle_file, settings.obstacles, settings.landing_zones
         if names != self._files.names:
-            vehicle, obstacles, zones = (
-                Path(name).expanduser() if name else None for name in names
-            )
+            vehicle, obstacles, zones = (expanded(name) if name else None for name in names)
             self._files = _Files(
                 names,
                 read_vehicle(vehicle) if vehicle else None,

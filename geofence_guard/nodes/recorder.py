@@ -13,6 +13,7 @@ from rclpy.node import Node
 from rclpy.serialization import serialize_message
 
 from geofence_guard.formats.bags.mcap_writer import BagWriter
+from geofence_guard.formats.files import expanded
 from geofence_guard.guard.recorder_settings import RecorderSettings
 from geofence_guard.nodes.driver import message_class, new_message
 from geofence_guard.nodes.shell import Shell, run
@@ -64,7 +65,7 @@ class Recorder(Component):
         home = Path(os.environ.get("ROS_HOME", "~/.ros"), "geofence_guard")
         vehicle = driver.node.get_namespace().strip("/").replace("/", "_")
         default = home / f"{vehicle}_{time.strftime('%Y-%m-%d_%H-%M-%S')}"
-        self._wanted = self._folder = Path(parameters[RecorderSettings].bag or default).expanduser()
+        self._wanted = self._folder = expanded(parameters[RecorderSettings].bag or default)
         self._bag: BagWriter | None = None
         self._fault = ""
         self._missed = True

@@ -20,7 +20,7 @@ from geofence_guard.formats.documents import (
 from geofence_guard.formats.fences import parse_fence, read_fences
 from geofence_guard.formats.fences.times import parse_time
 from geofence_guard.formats.fences.values import ring_of
-from geofence_guard.formats.files import naming
+from geofence_guard.formats.files import expanded, naming
 from geofence_guard.guard.parameters import parameters
 from geofence_guard.guard.sim_settings import FAR, Build
 from geofence_guard.leak.settings import LeakSettings
@@ -130,7 +130,7 @@ def _chosen(given: dict[str, Any], folder: Path) -> dict[str, object]:
 def _placed(path: object, folder: Path) -> object:
     if isinstance(path, list):
         return [_placed(each, folder) if isinstance(each, str) else each for each in path]
-    return str(folder / Path(path).expanduser()) if isinstance(path, str) and path else path
+    return str(folder / expanded(path)) if isinstance(path, str) and path else path
 
 
 def _obstacle(entry: object, where: str) -> Obstacle:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from geofence_guard.errors import InputError
+from geofence_guard.formats.files import expanded
 from geofence_guard.guard.sim_settings import SimSettings
 from geofence_guard.sim.berth import find_berth, usual_height
 from geofence_guard.sim.scenario import Scenario
@@ -41,7 +42,7 @@ class Scene:
         self.site = Site(anchor(scenario.zones), build.amsl, geoid=0.0)
         self._ground: Ground | None = None
         if path := settings[FenceSettings].terrain:
-            self._lay_terrain(Path(path).expanduser())
+            self._lay_terrain(expanded(path))
 
         east, north, up = build.start or self._legal_start(is_sub)
         floor = self.ground_under(east, north)

@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from geofence_guard.autopilot.deadman import Deadman
 from geofence_guard.errors import InputError
+from geofence_guard.formats.files import expanded
 from geofence_guard.guard.sim_settings import SimSettings
 from geofence_guard.leak.settings import LeakSettings
 from geofence_guard.sim.craft import Craft
@@ -92,7 +92,9 @@ class SimVehicle(Component):
         if self._deadman.stop_due(now, self._state):
             self._send(now, partial(self.craft.command, STOP))
             if self._deadman.just_tripped and not self._holding():
-                self.announce(now, "setpoints_lost", "safe setpoints ceased: stopping", Level.ERROR)
+                self.announce(
+                    now, "setpoints_stopped", "safe setpoints ceased: stopping", Level.WARN
+                )
 
     def health(self, now: float) -> Health:
         return Health(Level.OK, f"simulated {self.scene.kind.value}: no real vehicle is guarded")
@@ -193,7 +195,7 @@ class SimVehicle(Component):
 
 def _live_scenario(parameters: Parameters) -> Scenario:
     if path := parameters[SimSettings].scenario:
-        return read_scenario(Path(path).expanduser(), parameters.chosen)
+        return read_scenario(expanded(path), parameters.chosen)
     if parameters[VehicleSettings].vehicle is VehicleKind.SUB:
         parameters = parameters.with_reported({"leak_probes": SUB_PROBES})
     return Scenario(parameters, fence_files(parameters))

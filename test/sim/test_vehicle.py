@@ -52,7 +52,7 @@ def test_it_is_stopped_soon_after_safe_setpoints_cease():
     rig = Rig().run(15, topics.SAFE_VEL, Setpoint((10, 0, 0)))
     began = rig.craft.position[0]
     assert rig.run(8).craft.position[0] - began < 28
-    assert [event.kind for event in rig.sent(topics.EVENTS)] == ["setpoints_lost"]
+    assert [event.kind for event in rig.sent(topics.EVENTS)] == ["setpoints_stopped"]
 
 
 def test_commands_are_streamed_until_a_goal_and_never_reach_the_vehicle_unguarded():
