@@ -93,7 +93,7 @@ class SimVehicle(Component):
             self._send(now, partial(self.craft.command, STOP))
             if self._deadman.just_tripped and not self._holding():
                 self.announce(
-                    now, "setpoints_stopped", "safe setpoints ceased: stopping", Level.WARN
+                    now, "setpoints_stopped", "safe setpoints ceased: stop", Level.WARN
                 )
 
     def health(self, now: float) -> Health:
