@@ -19,6 +19,7 @@ from geofence_guard.wiring.fence_topics import FENCE
 from geofence_guard.world.site import Origin, Site
 from geofence_guard.world.state import Motion
 from test.contingency.desk import HOME, HOME_AMSL, RIDGE, VEHICLE, box, point
+from test.planning.scenes import ground_track
 
 FIELD = box(0, 0, 400, 300, "field", "inclusion", ceiling=100)
 BUILDING = box(250, 120, 320, 200, "building")
@@ -170,7 +171,7 @@ def fly(duration, start, *events, zones=(FIELD, BUILDING), chosen=None, **vehicl
 
 
 def room(flight):
-    return shapely.LineString(np.array(flight.track)[:, 1:3]).distance(WALLS)
+    return ground_track(np.array(flight.track)[:, 1:3]).distance(WALLS)
 
 
 def landed_at(flight, east, north):

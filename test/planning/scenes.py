@@ -71,10 +71,15 @@ def fly_to_end(scenario):
     return simulation.finish()
 
 
+def ground_track(points):
+    """Without the repeats of a hover, over which older GEOS warns of a NaN that it does not use."""
+    return shapely.remove_repeated_points(shapely.LineString(points))
+
+
 def score(scene, flight):
     """Judged on the true track."""
     track = np.array(flight.track)
-    line, area = shapely.LineString(track[:, 1:3]), scene.area
+    line, area = ground_track(track[:, 1:3]), scene.area
     closest = line.distance(area.boundary)
     interventions = len(flight.events_of("intervention"))
     left = np.hypot(*(track[:, 1:3] - scene.goal).T)

@@ -11,7 +11,7 @@ from geofence_guard.wiring import topics
 from geofence_guard.wiring.bus import Bus
 from geofence_guard.wiring.probe_topic import PROBES
 from geofence_guard.wiring.sensor_topics import SCAN
-from test.planning.scenes import fly_to_end, fresh, recorded, score
+from test.planning.scenes import fly_to_end, fresh, ground_track, recorded, score
 
 
 def ring(west, south, east, north):
@@ -46,7 +46,7 @@ def track(flight):
 
 
 def line(flight):
-    return shapely.LineString(track(flight)[:, :2])
+    return ground_track(track(flight)[:, :2])
 
 
 def closest(flight, *bounds):
@@ -134,7 +134,7 @@ def test_in_a_narrow_bend_every_target_and_the_line_to_it_keep_the_margin():
     simulation.run(35)
     walls = shapely.LinearRing(corners)
     assert len(lines) > 30
-    assert min(walls.distance(shapely.LineString(each)) for each in lines) >= 1.99
+    assert min(walls.distance(ground_track(each)) for each in lines) >= 1.99
     assert walls.distance(line(simulation.flight)) >= 2
     assert arrived(simulation.flight, (55, 55, 20))
 
