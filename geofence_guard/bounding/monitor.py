@@ -44,11 +44,8 @@ class Monitor:
 
     def fault(self, now: float) -> str:
         """Why no command can be checked now; empty if one can."""
-        limiter = self.limiter
-        return (
-            self.tracker.odometry.fault(now, limiter.settings.odom_timeout)
-            or self.scene.fence_problem
-        )
+        timeout = self.limiter.settings.odom_timeout
+        return self.tracker.odometry.fault(now, timeout) or self.scene.fence_problem
 
     def tell(self, state: VehicleState) -> None:
         before, self.scene.vehicle = self.scene.vehicle, state

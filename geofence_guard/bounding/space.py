@@ -9,12 +9,13 @@ from geofence_guard.bounding.scene import Scene
 from geofence_guard.bounding.settings import BoundingSettings
 from geofence_guard.bounding.survey import CUSHION, Survey, Sweep, outline_of
 from geofence_guard.bounding.tracker import LOW, Tracker
-from geofence_guard.world.fence import Fence, Layer
+from geofence_guard.world.fence import Fence
 from geofence_guard.world.fence_settings import FenceSettings
 from geofence_guard.world.region import WORLD
 from geofence_guard.world.settings import Parameters
 from geofence_guard.world.state import VehicleKind
 from geofence_guard.world.vehicle import VehicleSettings
+from geofence_guard.world.volume import Layer
 from geofence_guard.world.zones import Height, Kind, Zone, ZoneSet
 
 TOLERATED = 0.5

@@ -9,9 +9,10 @@ import numpy as np
 
 from geofence_guard.bounding.steering import Surroundings
 from geofence_guard.bounding.walls import Walls
-from geofence_guard.world.fence import Fence, Layer
+from geofence_guard.world.fence import Fence
 from geofence_guard.world.region import WORLD, Region
 from geofence_guard.world.site import Floats
+from geofence_guard.world.volume import Layer
 from geofence_guard.world.zones import Kind
 
 BRUSH = 0.25

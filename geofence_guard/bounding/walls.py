@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Points = NDArray[np.complex128]
-Indices = NDArray[np.intp]
+from geofence_guard.world.site import Complexes, Flags, Floats, Indices
+
 Edge = tuple[complex, complex, float]
 """Its start, the rotation that lays it along the real axis, and its length."""
 
@@ -30,10 +29,10 @@ class Contact(NamedTuple):
 class Walls:
     """An edge with no length is a point."""
 
-    def __init__(self, starts: Points, ends: Points) -> None:
+    def __init__(self, starts: Complexes, ends: Complexes) -> None:
         self.starts, self.ends = starts, ends
         self._lengths = np.abs(ends - starts)
-        self._turns: Points = np.exp(-1j * np.angle(ends - starts))
+        self._turns: Complexes = np.exp(-1j * np.angle(ends - starts))
         self._few = self._edges(np.arange(len(starts))) if len(starts) <= FEW else None
         self._runs = _Runs(starts, ends) if len(starts) > RUN * 16 else None
         self._asked, self._clearance = 0j, -math.inf
@@ -121,11 +120,10 @@ class Walls:
 class _Runs:
     """A disc round each run of edges, centred on one of its vertices."""
 
-    def __init__(self, starts: Points, ends: Points) -> None:
+    def __init__(self, starts: Complexes, ends: Complexes) -> None:
         count = len(starts)
-        self._members: Indices = np.minimum(np.arange(-(-count // RUN) * RUN), count - 1).reshape(
-            -1, RUN
-        )
+        filled = np.arange(math.ceil(count / RUN) * RUN)
+        self._members: Indices = np.minimum(filled, count - 1).reshape(-1, RUN)
         self._centres = starts[self._members[:, RUN // 2]]
         self._radii = np.maximum(
             np.abs(starts[self._members] - self._centres[:, None]),
@@ -147,11 +145,11 @@ class _Runs:
         surely = _entries(centres, radius).min(initial=reach)
         return self._edges_of(beside[(centres.real > -radii) & (centres.real - radii < surely)])
 
-    def _edges_of(self, runs: Indices | NDArray[np.bool_]) -> Indices:
+    def _edges_of(self, runs: Indices | Flags) -> Indices:
         return self._members[runs].ravel()
 
 
-def _entries(points: Points, radius: float) -> NDArray[np.float64]:
+def _entries(points: Complexes, radius: float) -> Floats:
     """How far a disc moves from 0 along the real axis before it touches each point."""
     squares = radius * radius - points.imag * points.imag
     met = (squares > 0) & (points.real > 0)

@@ -39,6 +39,10 @@ class Aircraft(NamedTuple):
     def metered(self) -> bool:
         return self.battery_wh < math.inf
 
+    @property
+    def winged(self) -> bool:
+        return self.turn_radius > 0 or self.return_descends
+
     def usable_wh(self, level: float = 1.0) -> float:
         """What a battery at `level` holds above the reserve."""
         return self.battery_wh * (level - self.reserve) if self.metered else math.inf

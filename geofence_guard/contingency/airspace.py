@@ -13,8 +13,7 @@ from shapely.geometry.base import BaseGeometry
 from geofence_guard.contingency.evidence import Evidence
 from geofence_guard.planning.route import Point, Roadmap, grow
 from geofence_guard.world.region import Region
-from geofence_guard.world.site import Floats
-from geofence_guard.world.surface import Flags
+from geofence_guard.world.site import Flags, Floats
 from geofence_guard.world.terrain import Blocks
 from geofence_guard.world.vectors import Vec
 

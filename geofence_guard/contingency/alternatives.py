@@ -18,8 +18,7 @@ from geofence_guard.contingency.returns import (
     level_paths,
 )
 from geofence_guard.planning.route import Point
-from geofence_guard.world.site import Floats
-from geofence_guard.world.surface import Flags, Indices
+from geofence_guard.world.site import Flags, Floats, Indices
 from geofence_guard.world.zones import Datum
 
 RUNGS = 4
@@ -146,13 +145,9 @@ class Alternatives:
 
     def _along_ground(self, rows: Indices, airspace: Airspace) -> None:
         """Under a ceiling that follows the ground, no one height will do in hills."""
-        fence, ground, aircraft = (
-            self._evidence.fence,
-            self._evidence.ground,
-            self._evidence.aircraft,
-        )
-        limits = [h for z in fence.source.zones for h in (z.floor, z.ceiling) if h] if fence else []
-        if not (ground and len(rows) and any(each.datum is Datum.AGL for each in limits)):
+        fence, ground = self._evidence.fence, self._evidence.ground
+        zones = fence.source.zones if fence else ()
+        if not (ground and len(rows) and any(Datum.AGL in zone.datums for zone in zones)):
             return
         pad, approach = self._destination.pad, self._destination.approach
         places = self._departures.positions[rows]
@@ -161,7 +156,8 @@ class Alternatives:
         pieces = tracks[:, :-1].reshape(-1, 2), tracks[:, 1:].reshape(-1, 2)
         _, tops = ground.extremes(*pieces)
         tops = np.pad(np.nan_to_num(tops).reshape(len(rows), -1), ((0, 0), (1, 1)), mode="edge")
-        least = np.maximum(tops[:, :-1], tops[:, 1:]) + aircraft.min_terrain_clearance + ROOM
+        clearance = self._evidence.aircraft.min_terrain_clearance
+        least = np.maximum(tops[:, :-1], tops[:, 1:]) + clearance + ROOM
         bounds = np.column_stack([places[:, 2], least, np.full(len(rows), approach)])
         behind, ahead = (np.maximum.accumulate(each, axis=1) for each in (bounds, bounds[:, ::-1]))
         no_dips = np.minimum(behind, ahead[:, ::-1])[:, 1:-1]

@@ -1,7 +1,7 @@
 """What is wrong with a planned route, item by item."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -97,7 +97,7 @@ def home_faults(fence: Fence, home: Vec, margin: float) -> tuple[list[Conflict],
     return [], []
 
 
-def cut_off(fence: Fence, route: Route, home: Vec, margin: float) -> Iterable[tuple[float, Vec]]:
+def cut_off(fence: Fence, route: Route, home: Vec, margin: float) -> Iterator[tuple[float, Vec]]:
     """The area and a point of each region that only a gap narrower than two margins leads to."""
     points = route.legs.ends[:, :2]
     box = shapely.box(*(points.min(axis=0) - AROUND), *(points.max(axis=0) + AROUND))

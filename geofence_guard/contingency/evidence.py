@@ -15,8 +15,8 @@ from geofence_guard.contingency.aircraft import CALM, Aircraft, Wind
 from geofence_guard.contingency.legs import TOUCH, Legs, part_between, standing
 from geofence_guard.contingency.places import Obstacles
 from geofence_guard.world.fence import Fence
-from geofence_guard.world.site import Floats
-from geofence_guard.world.surface import Flags, Gaps, Indices
+from geofence_guard.world.site import Flags, Floats, Indices
+from geofence_guard.world.surface import Gaps
 from geofence_guard.world.terrain import RasterGround
 from geofence_guard.world.vectors import Vec
 
@@ -80,9 +80,7 @@ class Evidence:
     @property
     def timed(self) -> bool:
         """Whether the answer depends on when the flight is made."""
-        if self.fence is None or self.start is None:
-            return False
-        return any(zone.windows for zone in self.fence.source.zones)
+        return self.fence is not None and self.start is not None and self.fence.timed
 
     def reasons(self, legs: Legs) -> Indices:
         """The Reason bits of each leg."""

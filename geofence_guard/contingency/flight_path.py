@@ -15,6 +15,7 @@ from geofence_guard.contingency.pieces import Piece, Role, exempted
 from geofence_guard.contingency.places import Destination
 from geofence_guard.contingency.returns import OVERHEAD, TURN_CHORDS, Departures, direct_paths
 from geofence_guard.errors import InputError
+from geofence_guard.world.ground import ground_under
 from geofence_guard.world.site import Floats, Site
 from geofence_guard.world.state import VehicleKind
 from geofence_guard.world.vectors import ZERO, Vec, subtract
@@ -256,6 +257,4 @@ class FlightPath:
         return self._ground_up(target, min(stated, self._here[2]))
 
     def _ground_up(self, point: Vec, otherwise: float = 0.0) -> float:
-        ground = self._evidence.ground
-        up = float(ground.heights(np.array([point]))[0]) if ground else math.nan
-        return otherwise if math.isnan(up) else up
+        return ground_under(self._evidence.ground, point, otherwise)

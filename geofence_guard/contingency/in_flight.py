@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from geofence_guard.contingency.aircraft import SECONDS_PER_HOUR
 from geofence_guard.contingency.airspace import ROOM
 from geofence_guard.contingency.alternatives import Alternatives, Way
 from geofence_guard.contingency.evidence import Evidence, Reason, named
@@ -15,10 +16,10 @@ from geofence_guard.contingency.places import Destination, drawn_to
 from geofence_guard.contingency.returns import OVERHEAD, Departures, direct_paths, judge
 from geofence_guard.planning.route import Roadmap
 from geofence_guard.world.fence import Fence
-from geofence_guard.world.site import Floats
+from geofence_guard.world.ground import ground_under
+from geofence_guard.world.site import Floats, Indices
 from geofence_guard.world.state import Motion
 from geofence_guard.world.stopping import Stopping
-from geofence_guard.world.surface import Indices
 from geofence_guard.world.vectors import Vec, add
 
 AHEAD = np.array([2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 45.0, 60.0])
@@ -102,8 +103,7 @@ def _refuge(question: Question, usable: float) -> tuple[Vec, ...]:
     """The route out of a breach to where it may land. Empty if there is none, or no need."""
     evidence, position = question.evidence, question.motion.position
     here = _departures(question, np.array([position]), np.zeros(1), usable)
-    winged = evidence.aircraft.turn_radius or evidence.aircraft.return_descends
-    if evidence.fence is None or here.margins[0] > TOUCH or winged:
+    if evidence.fence is None or here.margins[0] > TOUCH or evidence.aircraft.winged:
         return ()
     fence = evidence.fence_at(0).without_floors
     # The nearest allowed place may be over a zone's roof, where it cannot come down.
@@ -122,8 +122,8 @@ def _pad_inside(evidence: Evidence, fence: Fence, near: Vec, level: float) -> Ve
     inside = _nearest_inside(fence, near, evidence.margin)
     if inside is None:
         return None
-    up = float(evidence.ground.heights(inside[None])[0]) if evidence.ground else math.nan
-    return float(inside[0]), float(inside[1]), level if math.isnan(up) else up
+    east, north, _ = inside.tolist()
+    return east, north, ground_under(evidence.ground, (east, north), level)
 
 
 def _best(question: Question, usable: float) -> tuple[WayHomeAnswer, Way | None, float]:
@@ -266,7 +266,7 @@ def _future(question: Question, usable: float) -> Departures:
     if motion.velocity[2] > MOVING:
         power = max(power, aircraft.climb.power)
     future = _departures(question, places[last_clear], AHEAD, usable)
-    return future._replace(usable_wh=usable - power * AHEAD / 3600)
+    return future._replace(usable_wh=usable - power * AHEAD / SECONDS_PER_HOUR)
 
 
 def _spares(question: Question, future: Departures, way: Way | None) -> Floats:

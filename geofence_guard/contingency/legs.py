@@ -6,8 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from geofence_guard.world.site import Floats
-from geofence_guard.world.surface import Flags, Indices
+from geofence_guard.world.site import Flags, Floats, Indices
 
 TOUCH = 0.001
 """The least margin, since touching an edge is a conflict."""

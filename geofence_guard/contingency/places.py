@@ -10,9 +10,9 @@ from shapely.geometry.base import BaseGeometry
 
 from geofence_guard.contingency.aircraft import Aircraft
 from geofence_guard.contingency.legs import lines, part_between
-from geofence_guard.world.ground import Ground
-from geofence_guard.world.site import Floats, Site
-from geofence_guard.world.surface import Indices
+from geofence_guard.world.ground import Ground, ground_under
+from geofence_guard.world.outlines import to_metres
+from geofence_guard.world.site import Floats, Indices, Site
 from geofence_guard.world.vectors import Vec
 from geofence_guard.world.zones import Datum, RallyPoint
 
@@ -51,16 +51,12 @@ class Obstacles:
     """Each stands from the ground to its top."""
 
     def __init__(self, obstacles: Sequence[Obstacle], site: Site) -> None:
-        origin = site.origin
-        assert origin is not None
+        assert site.origin is not None
         assert site.amsl is not None
         self.names = [each.name for each in obstacles]
         self.tops = np.array([each.top_amsl for each in obstacles]) - site.amsl
         self.radii = np.array([each.radius for each in obstacles])
-        self.shapes = shapely.transform(
-            [each.shape for each in obstacles],
-            lambda points: np.column_stack(origin.to_site(points[:, 1], points[:, 0])),
-        )
+        self.shapes = to_metres([each.shape for each in obstacles], site.origin)
         self._tree = shapely.STRtree(self.shapes)
 
     def close(
@@ -111,16 +107,13 @@ def destinations(
         east, north = origin.to_site(lat, lon)
         if amsl is not None:
             return east, north, sea + amsl
-        up = float(ground.heights(np.array([[east, north]]))[0]) if ground else math.nan
-        return east, north, home_up if math.isnan(up) else up
+        return east, north, ground_under(ground, (east, north), home_up)
 
     found = []
     for name, lat, lon, amsl in zones:
         place = pad(lat, lon, amsl)
         found.append(Destination(name, place, place[2] + aircraft.return_altitude))
-    draws = (
-        WING_RALLY_LIMIT if aircraft.turn_radius or aircraft.return_descends else ROTOR_RALLY_LIMIT
-    )
+    draws = WING_RALLY_LIMIT if aircraft.winged else ROTOR_RALLY_LIMIT
     for name, lat, lon, (metres, datum) in rally_points:
         place = pad(lat, lon)
         stated = metres + {Datum.HOME: home_up, Datum.AGL: place[2]}.get(datum, sea)

@@ -23,6 +23,7 @@ from geofence_guard.contingency.route import Route
 from geofence_guard.contingency.survey import Survey
 from geofence_guard.errors import InputError
 from geofence_guard.world.fence import Fence
+from geofence_guard.world.ground import ground_under
 from geofence_guard.world.site import Origin, Site
 from geofence_guard.world.state import VehicleKind
 from geofence_guard.world.terrain import Raster
@@ -98,7 +99,7 @@ class Preflight:
     def clearing_return_altitude(self) -> int | None:
         """The least with which the terrain blocks no level return. None if none is blocked."""
         ground, aircraft = self.evidence.ground, self.evidence.aircraft
-        if not (ground and self.flown) or aircraft.turn_radius or aircraft.return_descends:
+        if not (ground and self.flown) or aircraft.winged:
             return None
         survey = self.flown.survey
         blocked = survey.reasons & Reason.TERRAIN_CLEARANCE.value > 0
@@ -129,8 +130,7 @@ class Preflight:
                 )
             if not math.isnan(found) and (not stated or abs(found - stated) > HOME_TOLERANCE):
                 return found
-        limits = [limit for zone in briefing.zones.zones for limit in (zone.floor, zone.ceiling)]
-        datums = {limit.datum for limit in limits if limit}
+        datums = {datum for zone in briefing.zones.zones for datum in zone.datums}
         datums |= {step.datum for step in briefing.mission.steps if step.height}
         if not stated and (briefing.obstacles or datums & {Datum.AMSL, Datum.ELLIPSOID}):
             if stated is None:
@@ -233,7 +233,7 @@ def origin_of(mission: Mission) -> Origin:
 def _height_at(terrain: Raster, place: Origin) -> float:
     if abs(place.lat) > 90:
         return math.nan
-    return float(terrain.seen_from(Site(place, 0.0)).heights(np.zeros((1, 2)))[0])
+    return ground_under(terrain.seen_from(Site(place, 0.0)), ZERO)
 
 
 def _flies(mission: Mission) -> bool:

@@ -11,8 +11,7 @@ import numpy as np
 from geofence_guard.contingency.evidence import Evidence, Reason
 from geofence_guard.contingency.legs import Legs, flown_along, part_between, turns
 from geofence_guard.contingency.places import Destination
-from geofence_guard.world.site import Floats
-from geofence_guard.world.surface import Flags, Indices
+from geofence_guard.world.site import Flags, Floats, Indices
 
 TURN_CHORDS = 16
 OVERHEAD = 2.0
@@ -34,7 +33,7 @@ class Departures(NamedTuple):
     """The metres of path that it may take to leave a breach."""
 
     def only(self, chosen: Flags | Indices) -> "Departures":
-        return Departures(*(column[chosen] for column in self))
+        return Departures._make(column[chosen] for column in self)
 
 
 class Verdicts(NamedTuple):
@@ -51,7 +50,7 @@ def cruise_heights(departures: Departures, destination: Destination) -> Floats:
 def direct_paths(evidence: Evidence, departures: Departures, destination: Destination) -> Floats:
     """What an autopilot flies by itself. A wing climbs on the way, and a rotor before it leaves."""
     aircraft, heights = evidence.aircraft, cruise_heights(departures, destination)
-    if not aircraft.turn_radius and not aircraft.return_descends:
+    if not aircraft.winged:
         return level_paths(evidence, departures, destination, heights)
     track = _tracks(aircraft.turn_radius, departures, destination)
     flown = flown_along(track)

@@ -11,8 +11,7 @@ from geofence_guard.contingency.legs import TOUCH, Legs
 from geofence_guard.contingency.pieces import Piece, Role
 from geofence_guard.contingency.returns import OVERHEAD, Departures
 from geofence_guard.errors import InputError
-from geofence_guard.world.site import Floats
-from geofence_guard.world.surface import Flags, Indices
+from geofence_guard.world.site import Flags, Floats, Indices
 from geofence_guard.world.vectors import Vec
 
 SPACING = 50.0

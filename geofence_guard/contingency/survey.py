@@ -10,7 +10,7 @@ from geofence_guard.contingency.evidence import Evidence
 from geofence_guard.contingency.places import Destination, drawn_to
 from geofence_guard.contingency.returns import Verdicts, direct_paths, judge
 from geofence_guard.contingency.route import Samples
-from geofence_guard.world.surface import Flags, Indices
+from geofence_guard.world.site import Flags, Indices
 
 STRIDES = (32, 4, 1)
 """Samples between searches, where neighbours' ways do not serve."""

@@ -12,6 +12,7 @@ from geofence_guard.planning.limits import Limits
 from geofence_guard.planning.memory import Obstacles
 from geofence_guard.planning.route import Point, Roadmap, grow
 from geofence_guard.world.fence import Fence
+from geofence_guard.world.ground import ground_under
 from geofence_guard.world.region import Region
 from geofence_guard.world.site import Floats
 from geofence_guard.world.state import VehicleKind
@@ -101,7 +102,8 @@ class Airspace:
     def is_open(self, end: Vec) -> bool:
         """Whether the straight line to a point keeps clear of the obstacles."""
         obstacles = self.obstacles(*sorted((self.start[2], end[2])))
-        line = shapely.LineString([self.start[:2], end[:2]])
+        # The hull of an upright leg is a point. Older GEOS warns of a line that has no length.
+        line = shapely.MultiPoint([self.start[:2], end[:2]]).convex_hull
         distances = shapely.distance(line, shapely.points(obstacles))
         return bool((distances >= self.limits.clearance).all())
 
@@ -157,9 +159,7 @@ class Airspace:
         surface = fence.site.home[2] if fence and fence.site.home else 0.0
         if kind is not VehicleKind.COPTER:
             return kind is VehicleKind.SUB and up < max(surface, point[2])
-        if fence and fence.ground:
-            terrain = float(fence.ground.heights(np.array([point[:2]]))[0])
-            surface = surface if math.isnan(terrain) else terrain
+        surface = ground_under(fence.ground if fence else None, point, surface)
         return up > min(surface + self.limits.vertical_clearance, point[2])
 
     def _permitted(

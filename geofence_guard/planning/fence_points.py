@@ -7,8 +7,8 @@ import shapely
 
 from geofence_guard.planning.airspace import cropped, permitted
 from geofence_guard.planning.limits import Limits
-from geofence_guard.planning.route import Complexes
 from geofence_guard.world.fence import Fence
+from geofence_guard.world.site import Complexes
 from geofence_guard.world.vectors import Vec
 
 REFRESH = 10.0

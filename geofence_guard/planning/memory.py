@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geofence_guard.planning.sweeps import Sweep
-from geofence_guard.world.site import Floats
+from geofence_guard.world.site import Floats, Indices
 from geofence_guard.world.vectors import Vec
 
 CELL = np.array([0.25, 0.25, 0.5])
@@ -42,7 +42,7 @@ class Obstacles(NamedTuple):
         """The (east, north) of each that reaches into a band of heights."""
         return self.points[(self.points[:, 2] > low) & (self.bottoms < high), :2]
 
-    def take(self, rows: NDArray[np.intp]) -> "Obstacles":
+    def take(self, rows: Indices) -> "Obstacles":
         return Obstacles(self.points.take(rows, axis=0), self.bottoms[rows])
 
 
@@ -116,7 +116,7 @@ class ObstacleMemory:
             self._cells = np.append(self._cells, cells[~known])
             self._keep(np.argsort(self._cells, kind="stable"))
 
-    def _keep(self, rows: NDArray[np.intp]) -> None:
+    def _keep(self, rows: Indices) -> None:
         self.forgotten += len(self) - len(rows)
         self._cells, self._history = self._cells[rows], self._history.take(rows, axis=0)
         self.obstacles = self.obstacles.take(rows)

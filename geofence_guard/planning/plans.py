@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import NamedTuple
 
 from geofence_guard.planning.airspace import Airspace
 from geofence_guard.planning.legs import Leg, plan_leg
 from geofence_guard.planning.limits import Limits
 from geofence_guard.planning.memory import Obstacles
+from geofence_guard.planning.route import length
 from geofence_guard.world.fence import Fence
 from geofence_guard.world.vectors import Vec
 
@@ -57,7 +57,7 @@ class Search:
             if stops and why == BY_OBSTACLES:
                 break  # They may look different from nearer by.
             if stops:
-                onward += sum(math.dist(a, b) for a, b in pairwise(leg.points))
+                onward += length(leg.points)
             points += leg.points
             over |= leg.over
             stops.append(Stop(len(points) - 1, math.dist(points[-1], waypoint), why))

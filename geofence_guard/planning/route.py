@@ -6,17 +6,16 @@ A* tests those as it needs them, working back from the goal, so its work serves 
 """
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
+from geofence_guard.world.site import Complexes, Flags, Indices
+
 Point = tuple[float, float]
-Complexes = NDArray[np.complex128]
-"""Points as east + north * 1j."""
-Indices = NDArray[np.intp]
 
 ARC_STEPS = 6
 """Chords in a quarter circle."""
@@ -32,7 +31,7 @@ def grow(shape: BaseGeometry, distance: float) -> BaseGeometry:
     return shape.buffer(distance * CHORD_ALLOWANCE, quad_segs=ARC_STEPS) if distance else shape
 
 
-def length(route: list[Point]) -> float:
+def length(route: Sequence[Sequence[float]]) -> float:
     return sum(math.dist(a, b) for a, b in pairwise(route))
 
 
@@ -105,18 +104,18 @@ class Room:
             return None
         return [start, *zip(bends.real.tolist(), bends.imag.tolist(), strict=True), goal]
 
-    def open(self, starts: complex | Complexes, ends: Complexes) -> NDArray[np.bool_]:
+    def open(self, starts: complex | Complexes, ends: Complexes) -> Flags:
         """Whether each straight line touches no wall."""
         pairs = np.empty((len(ends), 2), complex)
         pairs[:, 0], pairs[:, 1] = starts, ends
         lines = shapely.linestrings(pairs.view(float).reshape(-1, 2, 2))
-        touches: NDArray[np.bool_] = shapely.intersects(self._walls, lines)
+        touches: Flags = shapely.intersects(self._walls, lines)
         return ~touches
 
-    def grazes(self, lines: Complexes, corners: int | slice | Indices) -> NDArray[np.bool_]:
+    def grazes(self, lines: Complexes, corners: int | slice | Indices) -> Flags:
         """Whether each line would pass its corner without pointing into the wall behind it."""
         across = np.abs((lines * self._unturn[corners]).imag)
-        passes: NDArray[np.bool_] = across <= np.abs(lines) * self._half_turn[corners] + 4 * NUDGE
+        passes: Flags = across <= np.abs(lines) * self._half_turn[corners] + 4 * NUDGE
         return passes
 
     def seen_from(self, point: complex) -> Indices:

@@ -7,10 +7,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from geofence_guard.planning.route import Complexes, Indices
-from geofence_guard.world.site import Floats
+from geofence_guard.world.site import Complexes, Flags, Floats, Indices
 
 OFFSETS = np.radians(np.arange(-170, 171, 5))
 TURNS = np.exp(1j * OFFSETS)
@@ -59,7 +57,7 @@ class Choice(NamedTuple):
     leg: complex
     """Zero when every probe is blocked."""
     probes: Complexes
-    clear: NDArray[np.bool_]
+    clear: Flags
 
 
 class Ruler:
@@ -110,7 +108,7 @@ def _first_leading_on(
     return -1
 
 
-def _leads_on(hazards: Hazards, ends: Complexes, beyond: complex | None) -> NDArray[np.bool_]:
+def _leads_on(hazards: Hazards, ends: Complexes, beyond: complex | None) -> Flags:
     """The second stage: is there a clear leg from each end, within 45° of the way on?"""
     if beyond is None:
         return np.ones(len(ends), bool)

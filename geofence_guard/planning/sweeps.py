@@ -6,14 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from geofence_guard.planning.settings import Mount
 from geofence_guard.world.obstacles import Cloud, Ping, Readings, Scan
-from geofence_guard.world.site import Floats
+from geofence_guard.world.site import Flags, Floats, Indices
 from geofence_guard.world.vectors import Quaternion, Vec, from_euler, rotate
-
-Mask = NDArray[np.bool_]
 
 SECTORS = 36
 """How far a sensor sees is kept for this many bearings."""
@@ -50,7 +47,7 @@ class Pose(NamedTuple):
 class Sweep(NamedTuple):
     origin: Floats
     hits: Floats
-    sees_past: Callable[[Floats], Mask]
+    sees_past: Callable[[Floats], Flags]
     sight: Floats | None
     """How far it could have seen a thing in each sector from east; None if it looks up or down."""
     level: bool = False
@@ -72,7 +69,7 @@ def _beams(start: float, step: float, count: int) -> Floats:
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
-def sectors(bearings: Floats) -> NDArray[np.intp]:
+def sectors(bearings: Floats) -> Indices:
     return np.rint(bearings * (SECTORS / math.tau)).astype(np.intp) % SECTORS
 
 
@@ -89,7 +86,7 @@ def _bearing(axis: Floats) -> Floats:
     return np.arctan2(axis[1:2], axis[:1])
 
 
-def _interpret(ranges: Readings, low: float, high: float) -> tuple[Floats, Floats, Mask]:
+def _interpret(ranges: Readings, low: float, high: float) -> tuple[Floats, Floats, Flags]:
     """REP 117: the distance of each hit or NaN, how far each beam was free, and which work."""
     measured = (ranges >= low) & (ranges <= high)
     too_close = ranges == -np.inf
@@ -108,11 +105,11 @@ def from_scan(scan: Scan, pose: Pose) -> Sweep | None:
     # A point lies between two beams, and is gone only if both went past it.
     between = np.minimum(free, np.append(free[1:], free[0] if closed else 0.0))
 
-    def sees_past(points: Floats) -> Mask:
+    def sees_past(points: Floats) -> Flags:
         x, y, z = pose.to_sensor(points).T
         gap = ((np.arctan2(y, x) - scan.angle_min) / step % (math.tau / abs(step))).astype(int)
         distance = np.sqrt(x * x + y * y)
-        seen: Mask = between.take(gap, mode="clip") > distance + BEYOND
+        seen: Flags = between.take(gap, mode="clip") > distance + BEYOND
         seen &= (np.abs(z) < BESIDE) & (distance >= scan.range_min - BESIDE)
         return seen
 
@@ -132,10 +129,10 @@ def from_ping(ping: Ping, pose: Pose) -> Sweep | None:
     half, level = ping.field_of_view / 2, abs(pose.tilt[0]) < 0.4
     arc = _beams(-half, half / 8, 0 if math.isnan(hit) else 17)
 
-    def sees_past(points: Floats) -> Mask:
+    def sees_past(points: Floats) -> Flags:
         x, y, z = pose.to_sensor(points).T
         distance, off_axis = np.sqrt(x * x + y * y + z * z), np.hypot(y, z)
-        seen: Mask = np.arctan2(np.maximum(off_axis - BESIDE, 0), x) <= half
+        seen: Flags = np.arctan2(np.maximum(off_axis - BESIDE, 0), x) <= half
         seen &= distance + BEYOND < free
         return seen
 
@@ -160,9 +157,9 @@ def from_cloud(cloud: Cloud, pose: Pose, reach: float, field_of_view: float) -> 
     hits = offsets[:, distances == nearest[pixels]].T + pose.origin
     nearest[nearest == np.inf] = 0
 
-    def sees_past(points: Floats) -> Mask:
+    def sees_past(points: Floats) -> Flags:
         pixel, distance = _project((points - pose.origin).T)
-        seen: Mask = nearest[pixel] > distance + BEYOND
+        seen: Flags = nearest[pixel] > distance + BEYOND
         return seen
 
     # An optical frame looks along z, and has y pointing down.
@@ -171,7 +168,7 @@ def from_cloud(cloud: Cloud, pose: Pose, reach: float, field_of_view: float) -> 
     return Sweep(pose.origin, hits, sees_past, sight if abs(pose.tilt[ahead]) < 0.7 else None)
 
 
-def _project(offsets: Readings) -> tuple[NDArray[np.intp], Readings]:
+def _project(offsets: Readings) -> tuple[Indices, Readings]:
     """The pixel and the distance of each column of east, north and up."""
     east, north, up = offsets.astype(np.float32, copy=False)
     across = east * east + north * north

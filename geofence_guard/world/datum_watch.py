@@ -7,6 +7,8 @@ from geofence_guard.world.site import Site
 # An autopilot nudges home all the time while it is disarmed.
 SMALLEST_RISE = 1.0
 SMALLEST_MOVE = 5.0
+SMALLEST_SHIFT = 1.0
+"""Of the origin."""
 
 
 class DatumWatch:
@@ -30,7 +32,7 @@ def _origin_change(before: Site, site: Site) -> str:
     if before.origin is None or site.origin is None:
         return ""
     moved = math.hypot(*before.origin.to_site(*site.origin))
-    return f"the site's origin, a datum, moved {moved:.1f} m" if moved > SMALLEST_RISE else ""
+    return f"the site's origin, a datum, moved {moved:.1f} m" if moved > SMALLEST_SHIFT else ""
 
 
 def _home_change(before: Site, site: Site) -> str:

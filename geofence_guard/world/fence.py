@@ -12,18 +12,16 @@ from shapely.geometry.base import BaseGeometry
 
 from geofence_guard.errors import InputError
 from geofence_guard.world import segments
-from geofence_guard.world.ground import Ground
+from geofence_guard.world.ground import Ground, ground_under
 from geofence_guard.world.placing import anchor, place
 from geofence_guard.world.prism import Band, Prism
-from geofence_guard.world.region import NOWHERE, ON_EDGE, Flags, Region
+from geofence_guard.world.region import NOWHERE, ON_EDGE, Region
 from geofence_guard.world.rule_index import RuleIndex
 from geofence_guard.world.schedule import always_active, ever_active
-from geofence_guard.world.site import Floats, Site
+from geofence_guard.world.site import Flags, Floats, Site
 from geofence_guard.world.vectors import Vec, add, is_finite
 from geofence_guard.world.volume import Layer, Overlays, Volume
 from geofence_guard.world.zones import Datum, Kind, Zone, ZoneSet
-
-__all__ = ["Clearance", "Conflict", "Fence", "Layer", "Status", "refuse_empty"]
 
 _MOST_REMEMBERED = 256
 
@@ -91,7 +89,7 @@ class Fence:
         ]
         self._volume = Volume(self._prisms, self.union, overlays)
         self._rules = RuleIndex(self._prisms, self.union, overlays)
-        self._timed = any(zone.windows for zone in zones)
+        self.timed = any(zone.windows for zone in zones)
         self._versions: dict[tuple[tuple[int, ...], bool], Fence] = {}
         self._spans: dict[tuple[float, float], Fence] = {}
         self._grounds: dict[tuple[float, float, float], tuple[float, float]] = {}
@@ -149,7 +147,7 @@ class Fence:
         The same object comes back while the same zones are active. A zone binds only while it is
         active, whatever its kind. The span is widened to whole seconds.
         """
-        if start is None or not self._timed:
+        if start is None or not self.timed:
             return self
         span = (start // 1, -(-min(start if end is None else end, 1e12) // 1))
         if (fence := self._spans.get(span)) is None:
@@ -310,9 +308,7 @@ class Fence:
         return share * horizon
 
     def _ground_under(self, position: Vec) -> float:
-        if self.ground is None or not self._volume.follows_ground:
-            return math.nan
-        return float(self.ground.heights(np.array([position[:2]]))[0])
+        return ground_under(self.ground, position) if self._volume.follows_ground else math.nan
 
 
 def refuse_empty(zones: ZoneSet) -> ZoneSet:

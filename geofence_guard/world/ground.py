@@ -1,6 +1,10 @@
 """The height of the ground, as every decision asks for it."""
 
+import math
+from collections.abc import Sequence
 from typing import Protocol
+
+import numpy as np
 
 from geofence_guard.world.site import Floats, Site
 
@@ -20,3 +24,11 @@ class Terrain(Protocol):
 
     def seen_from(self, site: Site) -> Ground:
         """The site must know its origin and that origin's height above sea level."""
+
+
+def ground_under(
+    ground: Ground | None, point: Sequence[float], otherwise: float = math.nan
+) -> float:
+    """The up of the ground under one point, or `otherwise` where that is unknown."""
+    up = float(ground.heights(np.array([point[:2]]))[0]) if ground else math.nan
+    return otherwise if math.isnan(up) else up

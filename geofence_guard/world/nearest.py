@@ -1,43 +1,39 @@
 """The distance from many points to the nearest of many edges.
 
 Space is split as a quadtree. Each cell keeps only the edges that could be nearest to some point
-in it, so a point is at last measured against a handful. Points are complex numbers here.
+in it, so a point is at last measured against a handful.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from geofence_guard.world.site import Floats
-
-Points = NDArray[np.complex128]
-Indexes = NDArray[np.intp]
+from geofence_guard.world.site import Complexes, Floats, Indices
 
 _LEVELS = 24
 _BATCH = 16_000
 """Pairs of point and edge in one step: enough to hide numpy's overhead, and still in cache."""
 _QUADRANTS = np.array([-1 - 1j, 1 - 1j, -1 + 1j, 1 + 1j])
-_SPREAD = sum(((np.arange(4096) >> bit) & 1) << 2 * bit for bit in range(12))
+_SPREAD = np.sum([((np.arange(4096) >> bit) & 1) << 2 * bit for bit in range(12)], axis=0)
 
 
 class Edges:
     def __init__(self, rows: Floats) -> None:
         """From rows of x0, y0, x1, y1."""
-        self.starts: Points = rows[:, 0] + 1j * rows[:, 1]
-        self.steps: Points = rows[:, 2] + 1j * rows[:, 3] - self.starts
+        self.starts: Complexes = rows[:, 0] + 1j * rows[:, 1]
+        self.steps: Complexes = rows[:, 2] + 1j * rows[:, 3] - self.starts
         self._inverses = 1 / self.steps
 
-    def offsets(self, points: Points | complex, chosen: Indexes) -> Points:
+    def offsets(self, points: Complexes | complex, chosen: Indices) -> Complexes:
         """To each point from the nearest point of its edge."""
-        offsets: Points = points - self.starts.take(chosen)
+        offsets: Complexes = points - self.starts.take(chosen)
         along = np.minimum(np.maximum((offsets * self._inverses.take(chosen)).real, 0.0), 1.0)
         offsets -= along * self.steps.take(chosen)
         return offsets
 
     def contenders(
-        self, centres: Points, radius: float, counts: Indexes, chosen: Indexes
-    ) -> tuple[Indexes, Indexes]:
+        self, centres: Complexes, radius: float, counts: Indices, chosen: Indices
+    ) -> tuple[Indices, Indices]:
         """Thin each centre's run of `chosen` to the edges that may be nearest within `radius`."""
         firsts = counts.cumsum() - counts
         offsets = self.offsets(centres.repeat(counts), chosen)
@@ -59,20 +55,20 @@ class _Cells(NamedTuple):
     """Cells of one size, each with its span of the sorted points and its run of `chosen`."""
 
     level: int
-    centres: Points
-    firsts: Indexes
-    sizes: Indexes
-    counts: Indexes
-    chosen: Indexes
+    centres: Complexes
+    firsts: Indices
+    sizes: Indices
+    counts: Indices
+    chosen: Indices
 
-    def subset(self, which: Indexes) -> "_Cells":
+    def subset(self, which: Indices) -> "_Cells":
         counts = self.counts[which]
         runs = _runs((self.counts.cumsum() - self.counts)[which], counts)
         own = self.centres[which], self.firsts[which], self.sizes[which]
         return _Cells(self.level, *own, counts, self.chosen[runs])
 
 
-def nearest_distances(edges: Edges, points: Points) -> tuple[Indexes, Floats]:
+def nearest_distances(edges: Edges, points: Complexes) -> tuple[Indices, Floats]:
     """An order that puts neighbouring points together, and their distances in that order."""
     corner = complex(points.real.min(), points.imag.min())
     side = float(max(np.ptp(points.real), np.ptp(points.imag))) * 1.001 + 1e-3
@@ -81,8 +77,7 @@ def nearest_distances(edges: Edges, points: Points) -> tuple[Indexes, Floats]:
     order = codes.argsort()
     codes, points = codes[order], points[order]
     squares = np.empty(len(points))
-    whole = (np.array([each]) for each in (0, len(points), len(edges.starts)))
-    firsts, sizes, counts = whole
+    firsts, sizes, counts = np.array([[0], [len(points)], [len(edges.starts)]])
     centre = np.array([corner + side / 2 * (1 + 1j)])
     pending = [_Cells(0, centre, firsts, sizes, counts, np.arange(counts[0]))]
     while pending:
@@ -112,7 +107,7 @@ def _halves(cells: _Cells) -> list[_Cells]:
     ]
 
 
-def _split(cells: _Cells, which: Indexes, codes: Indexes, half: float) -> _Cells:
+def _split(cells: _Cells, which: Indices, codes: Indices, half: float) -> _Cells:
     """The quarters of some cells that hold any point, each with all its parent's edges."""
     shift = 2 * (_LEVELS - cells.level - 1)
     prefixes = codes[cells.firsts[which]] >> (shift + 2) << 2
@@ -128,7 +123,7 @@ def _split(cells: _Cells, which: Indexes, codes: Indexes, half: float) -> _Cells
     )
 
 
-def _measure(edges: Edges, points: Points, cells: _Cells, squares: Floats) -> None:
+def _measure(edges: Edges, points: Complexes, cells: _Cells, squares: Floats) -> None:
     """Measure each point of the cells against each of its cell's edges."""
     members = _runs(cells.firsts, cells.sizes)
     all_counts = cells.counts.repeat(cells.sizes)
@@ -140,20 +135,19 @@ def _measure(edges: Edges, points: Points, cells: _Cells, squares: Floats) -> No
         squares[which] = np.minimum.reduceat(_squared(offsets), counts.cumsum() - counts)
 
 
-def _runs(firsts: Indexes, counts: Indexes) -> Indexes:
+def _runs(firsts: Indices, counts: Indices) -> Indices:
     """The ranges that start at `firsts`, end to end."""
     ends = counts.cumsum()
-    runs: Indexes = (firsts - ends + counts).repeat(counts) + np.arange(ends[-1])
+    runs: Indices = (firsts - ends + counts).repeat(counts) + np.arange(ends[-1])
     return runs
 
 
-def _spread(coordinates: Floats) -> Indexes:
+def _spread(coordinates: Floats) -> Indices:
     """Whole numbers with a zero put between their bits."""
     whole = coordinates.astype(np.intp)
-    table = np.asarray(_SPREAD)
-    spread: Indexes = table[whole >> 12] << 24 | table[whole & 4095]
+    spread: Indices = _SPREAD[whole >> 12] << 24 | _SPREAD[whole & 4095]
     return spread
 
 
-def _squared(vectors: Points) -> Floats:
+def _squared(vectors: Complexes) -> Floats:
     return vectors.real * vectors.real + vectors.imag * vectors.imag

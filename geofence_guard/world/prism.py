@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geofence_guard.world.region import ON_EDGE, Flags, Region
-from geofence_guard.world.site import Floats, Site
+from geofence_guard.world.region import ON_EDGE, Region
+from geofence_guard.world.site import Flags, Floats, Site
 from geofence_guard.world.vectors import Vec
 from geofence_guard.world.zones import Datum, Height, Kind, Zone
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geofence_guard.world.fence import Clearance, Fence
-from geofence_guard.world.ground import Ground, Terrain
+from geofence_guard.world.ground import Ground, Terrain, ground_under
 from geofence_guard.world.placing import nearby, refuse_swapped
 from geofence_guard.world.site import Floats, Origin, Site
 from geofence_guard.world.vectors import Vec
@@ -74,7 +74,7 @@ class Prober:
         metres, datum = height
         if datum is Datum.AGL and self._terrain:
             fence, _ = self._in_datum(sited, point, Height(0.0, Datum.AMSL))
-            below = float(fence.ground.heights(np.array([point]))[0]) if fence.ground else math.nan
+            below = ground_under(fence.ground, point)
             if not math.isnan(below):
                 return fence, below + metres
         if datum not in self._by_datum:

@@ -5,16 +5,14 @@ from functools import cached_property
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
-from geofence_guard.world.nearest import Edges, Indexes, nearest_distances
+from geofence_guard.world.nearest import Edges, nearest_distances
 from geofence_guard.world.outlines import polygons_of
-from geofence_guard.world.site import Floats
+from geofence_guard.world.site import Flags, Floats, Indices
 
-Flags = NDArray[np.bool_]
-
-WORLD = shapely.box(-1e8, -1e8, 1e8, 1e8)
+_WORLD_EDGE = 1e8
+WORLD = shapely.box(-_WORLD_EDGE, -_WORLD_EDGE, _WORLD_EDGE, _WORLD_EDGE)
 """Stands for everywhere. Its outline is no edge."""
 ON_EDGE = 1e-9
 """A distance below this is rounding."""
@@ -33,8 +31,8 @@ class Region:
     def __init__(self, area: BaseGeometry) -> None:
         self.area = area
         shapely.prepare(area)
-        self._cells: dict[tuple[int, int, int], Indexes] = {}
-        self._last_cell: tuple[object, Indexes | list[list[float]]] = (None, [])
+        self._cells: dict[tuple[int, int, int], Indices] = {}
+        self._last_cell: tuple[object, Indices | list[list[float]]] = (None, [])
         self._last_near: tuple[object, Floats] = (None, np.empty(0))
         self._last_side = (0.0, 0.0, 0.0)
 
@@ -46,10 +44,8 @@ class Region:
         rings = shapely.get_rings(shapely.reverse(shapely.normalize(parts)))
         points, ring = shapely.get_coordinates(rings, return_index=True)
         edges: Floats = np.hstack([points[:-1], points[1:]])[ring[:-1] == ring[1:]]
-        real = (np.abs(edges).max(axis=1) < 1e8) & (
-            np.abs(edges[:, :2] - edges[:, 2:]) > 1e-12
-        ).any(1)
-        kept: Floats = edges[real]
+        has_length = (np.abs(edges[:, :2] - edges[:, 2:]) > 1e-12).any(axis=1)
+        kept: Floats = edges[has_length & (np.abs(edges).max(axis=1) < _WORLD_EDGE)]
         return kept
 
     @cached_property
@@ -169,7 +165,7 @@ class Region:
         clear: Flags = gaps > margins + np.hypot(*(self.edges[:, :2] - centre).T).max(initial=0)
         return clear
 
-    def _rivals(self, east: float, north: float) -> Indexes | list[list[float]]:
+    def _rivals(self, east: float, north: float) -> Indices | list[list[float]]:
         key = (int(east // _CELL), int(north // _CELL))
         last, rivals = self._last_cell
         if key != last:
@@ -178,7 +174,7 @@ class Region:
             self._last_cell = key, rivals
         return rivals
 
-    def _contenders(self, level: int, column: int, row: int) -> Indexes:
+    def _contenders(self, level: int, column: int, row: int) -> Indices:
         """The edges that may be nearest in a cell, thinned from those of the cell around it."""
         if level == _CELL_LEVELS or (level and len(self.edges) < 512):
             return np.arange(len(self.edges))
@@ -192,7 +188,7 @@ class Region:
             self._cells[level, column, row] = chosen
         return chosen
 
-    def _rows(self, chosen: Indexes) -> list[list[float]]:
+    def _rows(self, chosen: Indices) -> list[list[float]]:
         starts, steps = self.edges[chosen, :2], self.edges[chosen, 2:] - self.edges[chosen, :2]
         rows: list[list[float]] = np.column_stack([starts, steps, (steps**2).sum(axis=1)]).tolist()
         return rows

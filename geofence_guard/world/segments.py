@@ -7,8 +7,8 @@ import numpy as np
 
 from geofence_guard.world.ground import Ground
 from geofence_guard.world.prism import Prism
-from geofence_guard.world.region import ON_EDGE, Flags
-from geofence_guard.world.site import Floats
+from geofence_guard.world.region import ON_EDGE
+from geofence_guard.world.site import Flags, Floats
 from geofence_guard.world.vectors import Vec, add, subtract
 from geofence_guard.world.volume import Alternatives, Volume
 
@@ -138,10 +138,9 @@ def _telling_shares(rule: Rule, start: Floats, step: Floats, margin: float) -> F
         shares.append(level / (step[:2] @ step[:2]))
         for up in heights if step[2] else ():
             rise = (up - start[2]) * step[2]
-            shares.append((level + rise) / (step @ step))  # To each corner of a rim.
-            shares.append(
-                (sideways * closing + rise) / (closing**2 + step[2] ** 2)
-            )  # To its sides.
+            # To each corner of a rim, and to each of its sides.
+            shares.append((level + rise) / (step @ step))
+            shares.append((sideways * closing + rise) / (closing**2 + step[2] ** 2))
     return np.unique(np.nan_to_num(np.concatenate(shares)).clip(0, 1))
 
 

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from pyproj import Proj
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+Complexes = NDArray[np.complex128]
+"""Points as east + north·j."""
 Coordinate = TypeVar("Coordinate", float, Floats)
 
 

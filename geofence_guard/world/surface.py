@@ -5,11 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from geofence_guard.world.site import Floats
+from geofence_guard.world.site import Flags, Floats, Indices
 
 Heights = NDArray[np.float32]
-Indices = NDArray[np.intp]
-Flags = NDArray[np.bool_]
 
 TOLERANCE = 0.001
 """Metres by which a least gap may be too large."""

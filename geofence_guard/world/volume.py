@@ -9,12 +9,11 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from geofence_guard.world.nearest import Indexes
 from geofence_guard.world.outlines import as_outline, polygons_of
 from geofence_guard.world.placing import welded
 from geofence_guard.world.prism import Band, Prism
-from geofence_guard.world.region import NOWHERE, WORLD, Flags, Region
-from geofence_guard.world.site import Floats
+from geofence_guard.world.region import NOWHERE, WORLD, Region
+from geofence_guard.world.site import Flags, Floats, Indices
 from geofence_guard.world.vectors import Vec
 
 Group = frozenset[Region]
@@ -52,8 +51,10 @@ class Overlays:
         return region
 
     def common(self, regions: frozenset[Region]) -> Region:
-        if NOWHERE in regions or len(regions) == 1:
-            return NOWHERE if NOWHERE in regions else next(iter(regions))
+        if NOWHERE in regions:
+            return NOWHERE
+        if len(regions) == 1:
+            return next(iter(regions))
         if regions not in self._common:
             areas = [each.area for each in _in_order(regions)]
             self._common[regions] = _region(shapely.intersection_all(areas))
@@ -154,7 +155,7 @@ class Volume:
         fixed = [up for up, follows in self.limits if not follows and math.isfinite(up)]
         swaps = np.unique([a - b for a in fixed for b, follows in self.limits if follows])
         bounds = [swaps.min(initial=0.0) - 2, *swaps, swaps.max(initial=0.0) + 2]
-        order: Indexes = np.where(np.isnan(ground), -1, swaps.searchsorted(ground))
+        order: Indices = np.where(np.isnan(ground), -1, swaps.searchsorted(ground))
         for each in np.unique(order).tolist():
             yield (
                 order == each,
