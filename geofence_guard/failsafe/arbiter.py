@@ -108,18 +108,20 @@ class Arbiter:
             if _in_own_failsafe(situation.vehicle) and not self.order.cause:
                 self._issue(now, Order(cause=plan.cause, withheld=plan.action))
             return
-        self._carry_out(now, demand, plan, situation.vehicle)
+        self._carry_out(now, demand, plan, situation)
 
-    def _carry_out(self, now: float, demand: Demand, plan: Order, vehicle: VehicleState) -> None:
+    def _carry_out(self, now: float, demand: Demand, plan: Order, situation: Situation) -> None:
         assert plan.action
         # A journey that turns into a landing stays one.
         self._demand = demand if plan.action is not Action.LAND else Demand(plan.action, plan.cause)
         if (plan.action, plan.route) == (self.order.action, self.order.route):
             return
         if self.order.action is None and not self._resuming:
-            self._interrupted = vehicle
+            self._interrupted = situation.vehicle
         self._issue(now, plan)
         way = " by the guard's own route" if plan.route else ""
+        if plan.action is Action.DIVERT:
+            way = f" to {situation.ways.divert_name}"
         text = f"{plan.action.value}{way}: {plan.cause.replace('_', ' ')}"
         self._notices.append(Notice("action", text, Level.ERROR))
 

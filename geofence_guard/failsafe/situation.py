@@ -36,6 +36,7 @@ class Ways(NamedTuple):
     """Seconds until the last of them closes."""
     why: str = ""
     known: bool = False
+    divert_name: str = ""
 
 
 class Situation(NamedTuple):

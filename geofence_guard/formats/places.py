@@ -13,7 +13,7 @@ from geofence_guard.formats.documents import choice, mapping, number, read_docum
 from geofence_guard.formats.fences.geometry import members
 from geofence_guard.formats.fences.values import given, label, ring_of
 from geofence_guard.formats.files import naming
-from geofence_guard.world.drafting import check_degrees
+from geofence_guard.world.drafting import check_degrees, printable
 
 MAX_OBSTACLES = 200_000
 MAX_LANDING_ZONES = 1000
@@ -71,8 +71,7 @@ def _features(
     for count, entry in enumerate(features, 1):
         feature = mapping(entry, f"feature {count}", needed=("geometry",))
         values = mapping(feature.get("properties") or {}, f"feature {count}: properties")
-        name = label(values.get("name")) or label(feature.get("id")) or f"{noun} {count}"
-        name = "".join(filter(str.isprintable, " ".join(name.split())))
+        name = printable(label(values.get("name")) or label(feature.get("id")) or f"{noun} {count}")
         where = f"{noun} '{name}'"
         shapes = [
             shape for each in members(feature["geometry"], where) for shape in _shapes(each, where)

@@ -99,7 +99,8 @@ class FailsafeSupervisor(Component):
             # A line that was blocked has not opened just because nothing is known of it now.
             return Ways() if self._watch.ways.direct_open else self._watch.ways
         why = ", ".join(answer.reasons) or "rth_energy"
-        return Ways(answer.direct_open, answer.detour, answer.divert, answer.closing_in, why, True)
+        ways = Ways(answer.direct_open, answer.detour, answer.divert, answer.closing_in, why)
+        return ways._replace(known=True, divert_name=answer.divert_name)
 
     def _remember(self, now: float) -> None:
         serial = self._memory.serial

@@ -92,9 +92,7 @@ class SimVehicle(Component):
         if self._deadman.stop_due(now, self._state):
             self._send(now, partial(self.craft.command, STOP))
             if self._deadman.just_tripped and not self._holding():
-                self.announce(
-                    now, "setpoints_stopped", "safe setpoints ceased: stop", Level.WARN
-                )
+                self.announce(now, "setpoints_stopped", "safe setpoints ceased: stop", Level.WARN)
 
     def health(self, now: float) -> Health:
         return Health(Level.OK, f"simulated {self.scene.kind.value}: no real vehicle is guarded")

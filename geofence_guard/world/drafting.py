@@ -53,7 +53,7 @@ class Drafts:
         self._drafts.append(draft)
 
     def add_rally_point(self, name: str, lat: float, lon: float, height: Height) -> None:
-        name = _printable(name) or f"rally {len(self.rally_points) + 1}"
+        name = printable(name) or f"rally {len(self.rally_points) + 1}"
         self.rally_points.append(RallyPoint(name, *checked_origin(lat, lon, name), height))
 
     def finish(self) -> ZoneSet:
@@ -67,7 +67,7 @@ class Drafts:
 
     def _zone(self, draft: Draft, number: int) -> Zone:
         kind = self._kind(draft, f"zone '{draft.name}'" if draft.name else f"zone {number}")
-        name = _printable(draft.name) or f"{kind.value} {number}"
+        name = printable(draft.name) or f"{kind.value} {number}"
         where = f"zone '{name}'"
         _, _, shape, floor, ceiling, windows, geographic, origin = draft
         if floor and ceiling and floor.datum is ceiling.datum and floor.metres >= ceiling.metres:
@@ -100,7 +100,7 @@ class Drafts:
         return kind
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     """On one line, and with nothing that a terminal would obey or XML refuse."""
     return "".join(filter(str.isprintable, " ".join(name.split())))
 

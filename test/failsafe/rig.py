@@ -71,6 +71,7 @@ class Rig:
             direct_open=direct_open,
             detour=detour,
             divert=divert,
+            divert_name="the meadow",
             closing_in=closing_in,
             reasons=() if direct_open else ("rth_geofence_conflict",),
         )

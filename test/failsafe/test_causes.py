@@ -196,6 +196,7 @@ def test_a_return_takes_the_best_way_that_is_open(ways, action, route):
     rig.battery = 0.2
     rig.wait(5)
     assert (rig.actions, rig.order.route) == ([action], route)
+    assert ("divert to the meadow" in rig.said) == (action == "divert")
 
 
 def on_a_detour():

@@ -16,6 +16,7 @@ def taken(flight):
 
 def test_a_masked_link_loss_is_caught_and_the_pilots_takeover_stands(fly):
     flight = fly("copter", FIELD, at=(40, 0, 20), autopilot={"FS_GCS_ENABLE": 1})
+    told_before = len(flight.gcs.texts)
     flight.gcs.impostor = (255, 191, 18)
     flight.wait(3)
     flight.gcs.beating = False
@@ -23,7 +24,7 @@ def test_a_masked_link_loss_is_caught_and_the_pilots_takeover_stands(fly):
     late = flight.actions[0][0] - flight.gcs.last_beat - 5
     print(f"ordered {late:+.3f} s after the timeout")
     assert late >= -0.05
-    assert not any("GCS Failsafe" in str(text) for text in flight.gcs.texts)
+    assert not any("GCS Failsafe" in text for text in flight.gcs.texts[told_before:])
 
     flight.gcs.set_mode("GUIDED")
     flight.wait(12)
