@@ -13,6 +13,7 @@ from geofence_guard.world.state import Control, Link, VehicleState
 SEVERITY = {action: rank for rank, action in enumerate(Action)}
 ARRIVED = 2.5
 """Metres from the end of a route."""
+LONGEST_STOP = 6.0
 STUCK = 20.0
 """Seconds at rest on a route after which it is given up."""
 
@@ -126,8 +127,10 @@ class Arbiter:
         self._notices.append(Notice("action", text, Level.ERROR))
 
     def _plan(self, now: float, demand: Demand, situation: Situation) -> Order | None:
-        """How to meet a demand from here, or None to wait for a position."""
+        """How to meet a demand from here, or None to wait."""
         action, cause = demand
+        if demand == (Action.HOLD, "node_loss") and self._is_finishing_a_stop(now, situation):
+            return None
         if action is not Action.RETURN:
             return Order(action=action, cause=cause)
         land = Order(action=within_ability(Action.LAND, situation.vehicle.kind), cause=cause)
@@ -147,6 +150,11 @@ class Arbiter:
         if ways.detour:
             return Order(action=Action.RETURN, cause=cause, route=ways.detour)
         return Order(action=Action.DIVERT, cause=cause, route=ways.divert) if ways.divert else land
+
+    def _is_finishing_a_stop(self, now: float, situation: Situation) -> bool:
+        """A hold mode begun late in a stop lets go of the brakes, and takes up the whole margin."""
+        braking = situation.limited and not situation.at_rest and self.order.action is None
+        return braking and now - self.episodes.open["node_loss"].began < LONGEST_STOP
 
     def _wait_out(self, cause: str) -> Order | None:
         """A hold, provided that the cause's own row will end it in a landing."""

@@ -52,6 +52,8 @@ class Situation(NamedTuple):
     """It can stop, and the planner and the monitor are both alive."""
     attended: bool = True
     """False when the ground link is lost and there is no RC, so that no person can act."""
+    limited: bool = False
+    """The monitor is changing the setpoints, as it does to brake for a fence."""
 
     @property
     def landing(self) -> bool:

@@ -120,6 +120,7 @@ class Watch:
             vehicle.kind is not VehicleKind.PLANE
             and all(self._node_alive(now, node) for node in ("bendy_ruler", "bounding_monitor")),
             attended=vehicle.rc is Link.UP or not self.gcs_lost,
+            limited=self.monitor.limiting,
         )
 
     def _is_under_way(self) -> bool:

@@ -5,12 +5,13 @@ import math
 from geofence_guard.failsafe.arbiter import Arbiter
 from geofence_guard.failsafe.settings import FailsafeSettings
 from geofence_guard.failsafe.situation import Fault, Situation
-from geofence_guard.failsafe.watch import LATE
+from geofence_guard.failsafe.watch import AT_REST, LATE
 from geofence_guard.guard.fence_checker import FenceChecker
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.component import Driver
 from geofence_guard.world.actions import Order
 from geofence_guard.world.events import Health, Level
+from geofence_guard.world.reports import MonitorReport
 from geofence_guard.world.settings import Parameters
 from geofence_guard.world.state import Phase
 
@@ -28,7 +29,9 @@ class FenceCheckerWithDeputy(FenceChecker):
         self._listened_until = math.inf
         self._deputy: Arbiter | None = None
         self._ordered: set[Order] = set()
+        self._limited = False
         driver.subscribe(topics.ORDER, self._on_order)
+        driver.subscribe(topics.MONITOR_STATUS, self._on_monitor)
 
     def tick(self, now: float) -> None:
         super().tick(now)
@@ -50,12 +53,17 @@ class FenceCheckerWithDeputy(FenceChecker):
     def _stand_in(self, now: float, deputy: Arbiter) -> None:
         vehicle = self._vehicle
         under_way = vehicle.connected and vehicle.phase not in (Phase.GROUND, Phase.UNKNOWN)
-        situation = Situation(vehicle, {"node_loss": Fault(SILENT)}, under_way)
+        at_rest = self._motion is None or math.hypot(*self._motion.velocity) < AT_REST
+        faults = {"node_loss": Fault(SILENT)}
+        situation = Situation(vehicle, faults, under_way, at_rest=at_rest, limited=self._limited)
         for notice in deputy.update(now, situation):
             self.announce(now, *notice)
         if (order := deputy.order).serial:
             self._ordered.add(order)
             self.driver.publish(topics.ORDER, order)
+
+    def _on_monitor(self, _now: float, report: MonitorReport) -> None:
+        self._limited = report.limiting
 
     def _on_order(self, now: float, order: Order) -> None:
         if order not in self._ordered:

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from geofence_guard.sim.simulation import simulate
+from geofence_guard.sim.simulation import Simulation, simulate
 
 FENCE = {
     "zones": [
@@ -56,3 +56,17 @@ def test_a_sub_ignores_a_pulse_and_surfaces_on_a_leak():
     assert actions == ["surface"]
     assert flight.actions[0].t == pytest.approx(15.15, abs=0.15)
     assert flight.track[-1].up > -1
+
+
+@pytest.mark.parametrize("dies_at", [372, 378, 384])
+def test_a_hold_for_a_dead_node_does_not_spoil_a_stop_at_the_fence(dies_at):
+    vehicle = {"start": [330, 50, 20]}
+    flying = Simulation(
+        {"duration": 25, "fence": FENCE, "vehicle": vehicle, "events": [{"velocity": [8, 0, 0]}]}
+    )
+    while flying.vehicle.craft.position[0] < dies_at:
+        flying.run(flying.bus.now + 0.1)
+    flying.guard["leak_debounce"].step = lambda _now: None
+    flight = flying.finish()
+    assert flight.actions[0].action.value == "hold"
+    assert max(each.east for each in flight.track) < 398.5
