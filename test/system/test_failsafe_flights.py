@@ -26,6 +26,7 @@ def test_a_masked_link_loss_is_caught_and_the_pilots_takeover_stands(fly):
     assert late >= -0.05
     assert not any("GCS Failsafe" in text for text in flight.gcs.texts[told_before:])
 
+    flight.wait(0.5)  # A person's reaction time.
     flight.gcs.set_mode("GUIDED")
     flight.wait(12)
     assert (taken(flight), flight.gcs.mode) == ([("return", "gcs_loss")], "GUIDED")
