@@ -11,12 +11,12 @@ from test.nodes.live import live
 @click.argument("words", default="")
 def main(words):
     """Inflict each fault whose name holds WORDS."""
-    print(f"{'fault':<28}{'closest, m':>11}{'named after, s':>16}")
+    print(f"{'fault':<28}{'closest, m':>11}{'named after, s':>16}{'stall, s':>10}")
     for name, fault in catalogue().items():
         if words in name:
-            closest, named_after, died = inflict(name)
+            closest, named_after, died, stall = inflict(name)
             named = f"{named_after:.2f}" if named_after else "NEVER" if fault.named else "harmless"
-            print(f"{name:<28}{closest:>11.2f}{named:>16}", *died, flush=True)
+            print(f"{name:<28}{closest:>11.2f}{named:>16}{stall:>10.2f}", *died, flush=True)
     if words in "start order":
         names = [*GUARD, "sim_vehicle"]
         for first in range(len(names)):

@@ -8,12 +8,13 @@ import signal
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from geofence_guard.nodes.names import GUARD
 from geofence_guard.wiring import topics
 from geofence_guard.world.setpoints import Setpoint
-from test.nodes.live import live
+from test.nodes.live import TRUTH, live
 
 SPEED = 8.0
 STRIKE_AT = 374.0
@@ -40,6 +41,8 @@ class Outcome(NamedTuple):
     closest: float
     named_after: float | None
     died: list[str]
+    longest_stall: float
+    """Seconds in which the vehicle itself, which is never struck, went unheard."""
 
 
 def send(name, number):
@@ -157,6 +160,8 @@ def inflict(name):
     with live(environment=_stepping_clock) as flight:
         if fault.strike is fill_disk:
             flight.nodes.start(["recorder"], {"bag": str(flight.nodes.folder / "bag")})
+        heard = []
+        flight.client.subscribe(TRUTH, lambda now, _motion: heard.append(now))
         flight.velocity = (SPEED, 0.0, 0.0)
         assert flight.wait_for(lambda: flight.east > STRIKE_AT), flight.events
         struck = flight.client.now()
@@ -166,4 +171,5 @@ def inflict(name):
         flight.wait(4.0, meanwhile)
         flight.wait_for(lambda: flight.track[-1].velocity[0] < 0.05, 10, meanwhile)
         named = flight.named(fault.named, struck) if fault.named else None
-        return Outcome(flight.closest, named, flight.nodes.ended())
+        stall = max(after - before for before, after in pairwise(heard))
+        return Outcome(flight.closest, named, flight.nodes.ended(), stall)
