@@ -3,8 +3,8 @@
 import math
 
 from geofence_guard.bounding.forecast import Forecast
-from geofence_guard.bounding.plane import dot
 from geofence_guard.bounding.strain import Strain
+from geofence_guard.world.plane import dot
 
 WINDOW = 0.7
 """Seconds of full acceleration that make one measurement."""

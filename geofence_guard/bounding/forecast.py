@@ -8,7 +8,7 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-from geofence_guard.bounding.plane import capped
+from geofence_guard.world.plane import capped
 from geofence_guard.world.stopping import Response
 
 LONGEST_STEP = 0.07

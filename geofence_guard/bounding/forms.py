@@ -9,9 +9,9 @@ import math
 
 from geofence_guard.bounding.limiter import Limiter
 from geofence_guard.bounding.odometry import lean_push
-from geofence_guard.bounding.plane import capped
 from geofence_guard.bounding.survey import CUSHION
 from geofence_guard.bounding.thrust import ThrustMap, climb_rate
+from geofence_guard.world.plane import capped
 from geofence_guard.world.setpoints import Frame, Setpoint
 from geofence_guard.world.vectors import ZERO, Quaternion, Vec, add, is_finite, subtract, yaw_of
 

@@ -5,13 +5,13 @@ import math
 
 from geofence_guard.bounding.bounds import VelocityBounds
 from geofence_guard.bounding.forecast import Forecast, Outlook
-from geofence_guard.bounding.plane import capped
 from geofence_guard.bounding.scene import Scene
 from geofence_guard.bounding.settings import BoundingSettings
 from geofence_guard.bounding.space import Space
 from geofence_guard.bounding.steering import Manner, limit_climb
 from geofence_guard.bounding.survey import Survey
 from geofence_guard.bounding.tracker import Tracker
+from geofence_guard.world.plane import capped
 from geofence_guard.world.settings import Parameters
 from geofence_guard.world.state import VehicleKind
 from geofence_guard.world.vectors import ZERO, Vec

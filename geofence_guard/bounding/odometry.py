@@ -2,7 +2,7 @@
 
 import math
 
-from geofence_guard.bounding.plane import capped
+from geofence_guard.world.plane import capped
 from geofence_guard.world.state import Motion
 from geofence_guard.world.vectors import GRAVITY, Quaternion
 

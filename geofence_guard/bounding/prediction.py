@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from geofence_guard.bounding.limiter import Limiter
-from geofence_guard.bounding.plane import dot, nearest_on
 from geofence_guard.bounding.tracker import PERIOD
 from geofence_guard.world import stopping
 from geofence_guard.world.fence import Fence
+from geofence_guard.world.plane import dot, nearest_on
 from geofence_guard.world.state import Control, Link, VehicleKind
 from geofence_guard.world.vectors import Vec, add, subtract
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from geofence_guard.bounding.forecast import Outlook, steered
-from geofence_guard.bounding.plane import Limit, capped, dot, nearest_on, project
 from geofence_guard.bounding.walls import Contact, Edge, Walls
+from geofence_guard.world.plane import Limit, capped, dot, nearest_on, project
 from geofence_guard.world.stopping import Stopping
 
 ROUNDS = 6

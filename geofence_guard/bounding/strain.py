@@ -4,7 +4,7 @@ import math
 
 from geofence_guard.bounding.forecast import Forecast
 from geofence_guard.bounding.odometry import Odometry
-from geofence_guard.bounding.plane import dot
+from geofence_guard.world.plane import dot
 
 LEANING, SPARE, SATURATED = 0.05, 0.75, 0.9
 """Shares of the greatest lean. From the last, none is left to steer with."""

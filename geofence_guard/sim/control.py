@@ -7,16 +7,9 @@ same code.
 import math
 from typing import NamedTuple
 
+from geofence_guard.world.plane import capped, dot
+
 CROSS_TRACK_SHARE = math.sqrt(0.5)
-
-
-def dot(a: complex, b: complex) -> float:
-    return a.real * b.real + a.imag * b.imag
-
-
-def capped(vector: complex, limit: float) -> complex:
-    size = abs(vector)
-    return vector if size <= limit else vector * (limit / size)
 
 
 def closing_rate(gap: complex, gain: float, braking: float) -> complex:

@@ -5,7 +5,8 @@ import math
 
 from geofence_guard.guard.sim_settings import Tuning
 from geofence_guard.sim.bodies import Body, Copter
-from geofence_guard.sim.control import Gains, Loop, capped
+from geofence_guard.sim.control import Gains, Loop
+from geofence_guard.world.plane import capped
 from geofence_guard.world.setpoints import Setpoint
 from geofence_guard.world.vectors import GRAVITY, ZERO, Quaternion, Vec, rotate, yaw_of
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import shapely
 
-from geofence_guard.bounding.plane import dot, nearest_on, project
 from geofence_guard.bounding.walls import Walls
+from geofence_guard.world.plane import dot, nearest_on, project
 
 
 def xy(point):
