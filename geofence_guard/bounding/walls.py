@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geofence_guard.world.site import Complexes, Flags, Floats, Indices
+from geofence_guard.world.runs import WORTHWHILE, Runs, entries
+from geofence_guard.world.site import Complexes, Indices
 
 Edge = tuple[complex, complex, float]
 """Its start, the rotation that lays it along the real axis, and its length."""
 
 FEW = 48
 """Up to this many edges, a plain loop beats numpy."""
-RUN = 64
-"""Neighbouring edges that share one bounding disc."""
 
 
 class Contact(NamedTuple):
@@ -34,7 +33,7 @@ class Walls:
         self._lengths = np.abs(ends - starts)
         self._turns: Complexes = np.exp(-1j * np.angle(ends - starts))
         self._few = self._edges(np.arange(len(starts))) if len(starts) <= FEW else None
-        self._runs = _Runs(starts, ends) if len(starts) > RUN * 16 else None
+        self._runs = Runs(starts, ends) if len(starts) > WORTHWHILE else None
         self._asked, self._clearance = 0j, -math.inf
 
     def least_clearance(self, place: complex) -> float:
@@ -113,44 +112,5 @@ class Walls:
         closing = np.maximum(-np.sign(offsets.imag) * courses.imag, 1e-12)
         along = offsets.real + courses.real * (beside / closing)
         touched = np.minimum(np.maximum(along, 0.0), self._lengths[chosen])
-        travel = _entries((touched - offsets) * courses.conj(), radius + 1e-9)
+        travel = entries((touched - offsets) * courses.conj(), radius + 1e-9)
         return [self._edge(chosen[travel.argmin()])]
-
-
-class _Runs:
-    """A disc round each run of edges, centred on one of its vertices."""
-
-    def __init__(self, starts: Complexes, ends: Complexes) -> None:
-        count = len(starts)
-        filled = np.arange(math.ceil(count / RUN) * RUN)
-        self._members: Indices = np.minimum(filled, count - 1).reshape(-1, RUN)
-        self._centres = starts[self._members[:, RUN // 2]]
-        self._radii = np.maximum(
-            np.abs(starts[self._members] - self._centres[:, None]),
-            np.abs(ends[self._members] - self._centres[:, None]),
-        ).max(axis=1)
-
-    def within(self, place: complex, radius: float) -> Indices:
-        return self._edges_of(np.abs(self._centres - place) - self._radii <= radius)
-
-    def nearest(self, place: complex) -> Indices:
-        distances = np.abs(self._centres - place)
-        return self._edges_of(distances - self._radii <= distances.min())
-
-    def first(self, place: complex, path: complex, radius: float) -> Indices:
-        reach = abs(path)
-        centres = (self._centres - place) * (reach / path)
-        (beside,) = (np.abs(centres.imag) < self._radii + radius).nonzero()
-        centres, radii = centres[beside], self._radii[beside] + radius
-        surely = _entries(centres, radius).min(initial=reach)
-        return self._edges_of(beside[(centres.real > -radii) & (centres.real - radii < surely)])
-
-    def _edges_of(self, runs: Indices | Flags) -> Indices:
-        return self._members[runs].ravel()
-
-
-def _entries(points: Complexes, radius: float) -> Floats:
-    """How far a disc moves from 0 along the real axis before it touches each point."""
-    squares = radius * radius - points.imag * points.imag
-    met = (squares > 0) & (points.real > 0)
-    return np.where(met, points.real - np.sqrt(np.abs(squares)), np.inf)

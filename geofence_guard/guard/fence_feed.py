@@ -2,6 +2,7 @@
 
 from functools import partial
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from geofence_guard.errors import InputError
 from geofence_guard.formats.files import expanded
@@ -20,6 +21,8 @@ from geofence_guard.world.zones import Datum, ZoneSet
 NO_ORIGIN = "the fence is geographic, and the vehicle has not said where its origin is"
 _EARLIEST_DATE = 1.5e9
 """A clock that reads less has not been set, or is simulated, and says nothing of the date."""
+_BUILT: WeakValueDictionary[int, Fence] = WeakValueDictionary()
+"""By the identity of their zones, so that the components of one process share the indexes."""
 
 
 class _Placed(NamedTuple):
@@ -132,10 +135,9 @@ def _place(
             and any(Datum.HOME in z.datums for z in zones.zones)
         ):
             raise InputError("the fence has heights above home, and the vehicle has no home yet")
-        same = last.fence is not None and last.fence.source is zones
-        fence = (
-            last.fence.moved(site, ground) if last.fence and same else Fence(zones, site, ground)
-        )
+        built = _BUILT.get(id(zones))
+        fence = built.moved(site, ground) if built else Fence(zones, site, ground)
+        _BUILT[id(zones)] = fence
     except InputError as error:
         return _Placed(site, ground, None, str(error))
     for version in {fence, fence.during(utc)}:

@@ -297,14 +297,11 @@ class Fence:
     def time_to_breach(self, position: Vec, velocity: Vec, horizon: float) -> float:
         """At a constant velocity. Infinite if that is over `horizon` seconds."""
         end, ground = add(position, velocity, horizon), self._ground_under(position)
-        length = math.dist(position, end)
         share = math.inf
-        for at_least, rule in self._rules.ranked(position):
-            reach = min(share, 1.0) * length
-            if at_least > reach:
+        for at_least, rule in self._rules.crossed(position, end):
+            if at_least > share:
                 break
-            if rule.distance(position, ground) <= reach:
-                share = min(share, segments.first_breach(rule, position, end, ground))
+            share = min(share, segments.first_breach(rule, position, end, ground))
         return share * horizon
 
     def _ground_under(self, position: Vec) -> float:

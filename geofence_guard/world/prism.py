@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from geofence_guard.world.region import ON_EDGE, Region
 from geofence_guard.world.site import Flags, Floats, Site
@@ -88,6 +89,14 @@ class Prism:
         corner = across < 0 and upward < 0
         depth = -math.hypot(across, upward) if corner else min(across, upward)
         return depth if self.band.keep_in else 0.0 - depth
+
+    def forbids(self, position: Vec, ground: float) -> bool:
+        """Whether a point is surely in breach. Far from the last, it is quicker than `distance`."""
+        east, north, up = position
+        low, high = self.band.over(ground, ground, hopeful=True)
+        if self.band.keep_in:
+            return not (low <= up <= high and self.region.contains(east, north))
+        return low < up < high and bool(shapely.contains_xy(self.region.area, east, north))
 
     def distances(self, positions: Floats, ground: Floats, hopeful: bool = False) -> Floats:
         low, high = self.band.over_each(ground, ground, hopeful)

@@ -1,6 +1,7 @@
 """Where the vehicle may be at one height."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from geofence_guard.world.nearest import Edges, nearest_distances
 from geofence_guard.world.outlines import polygons_of
+from geofence_guard.world.runs import WORTHWHILE, Runs
 from geofence_guard.world.site import Flags, Floats, Indices
 
 _WORLD_EDGE = 1e8
@@ -33,8 +35,8 @@ class Region:
         shapely.prepare(area)
         self._cells: dict[tuple[int, int, int], Indices] = {}
         self._last_cell: tuple[object, Indices | list[list[float]]] = (None, [])
-        self._last_near: tuple[object, Floats] = (None, np.empty(0))
         self._last_side = (0.0, 0.0, 0.0)
+        self._prepared = False
 
     @cached_property
     def edges(self) -> Floats:
@@ -51,6 +53,10 @@ class Region:
     @cached_property
     def _index(self) -> Edges:
         return Edges(self.edges)
+
+    @cached_property
+    def _runs(self) -> Runs:
+        return Runs(self._index.starts, self._index.starts + self._index.steps)
 
     @cached_property
     def _boxes(self) -> Floats:
@@ -74,29 +80,24 @@ class Region:
 
     def prepare(self, east: float, north: float) -> None:
         """Build the indexes now, so that no later question near a point has to wait for them."""
-        self.edges_near(east, north, 0.0)
+        if self._prepared or not len(self.edges):
+            return
+        self.edges_along((east, north), (east, north), 0.0)
         self.distance(east, north)
-        if len(self.edges):
-            # GEOS builds its own on the first calls, which two threads must not make at once.
-            shapely.intersects_xy(self.area, self.edges[:3, :2])
-            shapely.dwithin(self._outline, shapely.Point(self.edges[0, :2]), 1.0)
+        # GEOS builds its own on the first calls, which two threads must not make at once.
+        shapely.intersects_xy(self.area, self.edges[:3, :2])
+        shapely.dwithin(self._outline, shapely.Point(self.edges[0, :2]), 1.0)
+        self._prepared = True
 
-    def edges_near(self, east: float, north: float, radius: float) -> Floats:
-        """At least every edge that comes within `radius` of a point. Do not write to the rows."""
-        key = (east // _CELL, north // _CELL, min(radius, 1e9) // _CELL)
-        last, near = self._last_near
-        if key != last:
-            x, y, reach = ((each + 0.5) * _CELL for each in key)
-            near = self.edges_within(
-                x - reach - _CELL, y - reach - _CELL, x + reach + _CELL, y + reach + _CELL
-            )
-            self._last_near = key, near
-        return near
-
-    def edges_within(self, west: float, south: float, east: float, north: float) -> Floats:
-        """At least every edge that meets a box."""
-        within = (self._boxes <= np.array([[east], [north], [-west], [-south]])).all(axis=0)
-        edges: Floats = self.edges[within]
+    def edges_along(self, start: Sequence[float], end: Sequence[float], margin: float) -> Floats:
+        """At least every edge that comes within `margin` of a segment."""
+        (x0, y0, *_), (x1, y1, *_) = start, end
+        if len(self.edges) > WORTHWHILE:
+            chosen = self._runs.along(complex(x0, y0), complex(x1 - x0, y1 - y0), margin + ON_EDGE)
+        else:
+            box = np.array([[max(x0, x1)], [max(y0, y1)], [-min(x0, x1)], [-min(y0, y1)]])
+            (chosen,) = (self._boxes <= box + margin).all(axis=0).nonzero()
+        edges: Floats = self.edges[chosen]
         return edges
 
     def contains(self, east: float, north: float) -> bool:

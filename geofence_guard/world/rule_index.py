@@ -46,6 +46,15 @@ class RuleIndex:
         (near,) = (self._gaps(points.min(axis=0), points.max(axis=0)) <= margin).nonzero()
         return [*self._enclosures, *(self._exclusions[number] for number in near)]
 
+    def crossed(self, start: Vec, end: Vec) -> list[tuple[float, Rule]]:
+        """The zones that a segment may meet, each after a share that passes first; least first."""
+        step = [(end[axis] - start[axis]) or 1e-12 for axis in (0, 1)]
+        shares = (self._bounds.reshape(-1, 2, 2) - start[:2]) / step
+        enters, leaves = shares.min(axis=1).max(axis=1), shares.max(axis=1).min(axis=1)
+        (met,) = (np.maximum(enters, 0) <= np.minimum(leaves, 1)).nonzero()
+        exclusions = [(float(enters[n]), self._exclusions[n]) for n in met[enters[met].argsort()]]
+        return [*((0.0, rule) for rule in self._enclosures), *exclusions]
+
     def _gaps(self, low: Floats, high: Floats) -> Floats:
         """From a box to that of each exclusion."""
         apart = np.maximum(self._bounds[:, :2] - high, low - self._bounds[:, 2:])

@@ -145,8 +145,8 @@ def _telling_shares(rule: Rule, start: Floats, step: Floats, margin: float) -> F
 
 
 def _edges_by(rule: Rule, start: Floats, end: Floats, margin: float) -> Floats:
-    box = *np.minimum(start, end)[:2] - margin, *np.maximum(start, end)[:2] + margin
-    return np.concatenate([region.edges_within(*box) for region in rule.regions()])
+    ends = start.tolist(), end.tolist()
+    return np.concatenate([region.edges_along(*ends, margin) for region in rule.regions()])
 
 
 def _crossings(edges: Floats, heights: list[float], start: Floats, step: Floats) -> Floats:
@@ -165,6 +165,6 @@ def first_breach(rule: Rule, start: Vec, end: Vec, ground: float) -> float:
     heights = [up + ground if follows else up for up, follows in rule.limits]
     shares = _crossings(_edges_by(rule, first, last, 0.0), heights, first, last - first).tolist()
     for enters, leaves in pairwise(shares):
-        if judged(rule, add(start, step, (enters + leaves) / 2), ground) < 0:
+        if rule.forbids(add(start, step, (enters + leaves) / 2), ground):
             return float(enters)
     return math.inf

@@ -45,7 +45,8 @@ class Overlays:
             area = join([each.area for each in members]) if members else WORLD
             cuts = [self._merge(group) for group in sorted(outside, key=_place_in_order)]
             if cuts := [cut for cut in cuts if cut.intersects(area)]:
-                area = area.difference(shapely.union_all(cuts))
+                # Given a list, shapely lets the node's other thread run meanwhile.
+                (area,) = shapely.difference([area], shapely.union_all(cuts))
             region = members[0] if len(members) == 1 and not cuts else _region(area)
             self._allowed[inside, outside, union] = region
         return region
@@ -198,6 +199,9 @@ class Alternatives(Volume):
             (prism.distance(position, ground, hopeful=True), prism.name) for prism in self._prisms
         ]
         return min(own, key=lambda each: abs(abs(each[0]) - abs(distance)))[1]
+
+    def forbids(self, position: Vec, ground: float) -> bool:
+        return self.distance(position, ground, hopeful=True) < 0
 
     def regions(self) -> list[Region]:
         return [layer.region for layer in self.layers(0.0, 0.0)] + [p.region for p in self._prisms]

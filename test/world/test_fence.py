@@ -75,7 +75,7 @@ def test_inclusions_intersect_unless_a_union_is_chosen_which_has_no_inner_edge()
     union = fence_of(*halves, union=True)
     assert union.clearance((50, 150, 0)) == (50, "a")
     assert union.clearance((101, 150, 0)) == (99, "b")
-    assert len(union.region(0, 0, (0, 0, 0)).edges_near(100, 150, 30)) == 0
+    assert len(union.region(0, 0, (0, 0, 0)).edges_along((70, 150), (130, 150), 30)) == 0
     assert union.conflicts((10, 150, 0), (190, 150, 0), 2) == []
 
 

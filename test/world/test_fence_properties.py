@@ -141,12 +141,31 @@ def test_the_index_loses_no_edge_of_a_large_fence(shape):
     assert singly == pytest.approx(expected[::5], abs=1e-8)
 
 
-def test_edges_near_holds_every_edge_in_reach_with_the_allowed_side_on_its_left():
+@pytest.mark.parametrize("corners", [60, 3000])
+def test_edges_along_holds_every_edge_in_reach_with_the_allowed_side_on_its_left(corners):
     random = np.random.default_rng(0)
-    region = Region(shapely.Polygon(star(random, 60), [star(random, 6, 20)]))
-    for x, y, radius in random.uniform((-100, -100, 0), (100, 100, 40), (60, 3)).tolist():
-        rows = region.edges.tolist()
-        wanted = {tuple(row) for row in rows if oracle.to_side(row[:2], row[2:], x, y) <= radius}
-        assert wanted <= set(map(tuple, region.edges_near(x, y, radius).tolist()))
+    region = Region(shapely.Polygon(star(random, corners), [star(random, 6, 20)]))
+    lines = shapely.linestrings(region.edges.reshape(-1, 2, 2))
+    for number, (start, end) in enumerate(random.uniform(-100, 100, (60, 2, 2)).tolist()):
+        ends, margin = [start, end] if number % 5 else [start, start], number % 3 * 8
+        wanted = region.edges[shapely.distance(lines, shapely.LineString(ends)) <= margin]
+        found = region.edges_along(*ends, margin)
+        assert set(map(tuple, wanted.tolist())) <= set(map(tuple, found.tolist()))
     for x0, y0, x1, y1 in region.edges.tolist():
         assert region.contains((x0 + x1) / 2 - (y1 - y0) * 1e-5, (y0 + y1) / 2 + (x1 - x0) * 1e-5)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_time_to_breach_is_when_the_distance_first_turns_negative(seed):
+    random = np.random.default_rng(seed)
+    zones = [zone_of(number, *each) for number, each in enumerate(random_boxes(random))]
+    ring = {"kind": "inclusion", "polygon": star(random, (9, 2000)[seed % 2], radius=200)}
+    fence = fence_of(ring, *zones, union=True)
+    times = np.linspace(0, 30, 1501)
+    for start in random.uniform(-10, 70, (6, 3)):
+        velocity = random.uniform(-8, 8, 3) * (random.random(3) < 0.8)
+        breaches = times[fence.distances(start + times[:, None] * velocity) < 0]
+        left = fence.time_to_breach(tuple(start), tuple(velocity), 30)
+        assert left <= breaches.min(initial=math.inf)
+        if left < math.inf:
+            assert fence.clearance(tuple(start + (left + 1e-6) * velocity)).distance < 0
