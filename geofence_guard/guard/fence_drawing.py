@@ -37,7 +37,7 @@ def wireframes(fence: Fence) -> tuple[Wireframe, ...]:
 def _thinned(area: BaseGeometry, vertices: float) -> BaseGeometry:
     for tolerance in (0.05, 0.5, 5.0, 50.0):
         if shapely.get_num_coordinates(area) > vertices:
-            area = area.simplify(tolerance)
+            (area,) = shapely.simplify([area], tolerance)  # A list frees the interpreter meanwhile.
     return area
 
 

@@ -1,6 +1,7 @@
 """The topics that carry fences."""
 
 import json
+from base64 import b64decode, b64encode
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,10 @@ from geofence_guard.world.schedule import Window
 from geofence_guard.world.site import Floats, Origin
 from geofence_guard.world.zones import Circle, Datum, Height, Kind, RallyPoint, Zone, ZoneSet
 
-VERSION = 1
+VERSION = 2
 """Of the JSON. Bags hold it, so a later release must go on reading every earlier version."""
+_MOST_LISTED = 256
+"""A longer ring goes as base64 of little-endian doubles, which is many times quicker to read."""
 
 
 def fence_to_json(fence: ZoneSet) -> str:
@@ -27,8 +30,12 @@ def _plain_zone(zone: Zone) -> dict[str, Any]:
     plain: dict[str, Any] = records.to_plain({k: v for k, v in vars(zone).items() if k != "shape"})
     if isinstance(zone.shape, Circle):
         return plain | {"circle": list(zone.shape)}
-    parts = [[ring.tolist() for ring in rings_of(part)] for part in polygons_of(zone.shape)]
+    parts = [list(map(_plain_ring, rings_of(part))) for part in polygons_of(zone.shape)]
     return plain | {"polygons": parts}
+
+
+def _plain_ring(ring: Floats) -> object:
+    return b64encode(ring.astype("<f8")).decode() if len(ring) > _MOST_LISTED else ring.tolist()
 
 
 def fence_from_json(text: str) -> ZoneSet:
@@ -66,7 +73,9 @@ def _zone(plain: dict[str, Any]) -> Zone:
     )
 
 
-def _ring(points: list[list[float]]) -> Floats:
+def _ring(points: list[list[float]] | str) -> Floats:
+    if isinstance(points, str):
+        return np.frombuffer(b64decode(points), "<f8").reshape(-1, 2)
     return np.fromiter((each for point in points for each in point), float).reshape(-1, 2)
 
 

@@ -216,6 +216,9 @@ def test_the_fence_topic_carries_everything_and_version_one_stays_readable():
         {"zones": RICH, "origin": ORIGIN._asdict(), "rally_points": [ORIGIN._asdict()]}
     )
     assert fence_from_json(fence_to_json(zones)) == zones
+    ring = [[math.cos(n / 100) * 90, math.sin(n / 100) * 70] for n in range(600)]
+    large = parse_fence({"zones": [{"kind": "inclusion", "polygon": ring}]})
+    assert fence_from_json(fence_to_json(large)) == large
     recorded = (
         '{"version":1,"origin":null,"rally_points":[],"warnings":[],"union":false,'
         '"return_point":null,"zones":[{"name":"field","kind":"inclusion","floor":null,'
@@ -224,4 +227,4 @@ def test_the_fence_topic_carries_everything_and_version_one_stays_readable():
     )
     assert fence_from_json(recorded) == parse_fence({"zones": [field(ceiling=100)]})
     with pytest.raises(ValueError, match="update"):
-        fence_from_json(recorded.replace(":1,", ":2,", 1))
+        fence_from_json(recorded.replace(":1,", ":3,", 1))
