@@ -26,7 +26,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[f"{NAME}*"]),
-    package_data={"": ["py.typed", "*.yaml", "templates/*"]},
+    package_data={"": ["py.typed", "*.yaml", "templates/*", "profiles/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml", "resource/command_on_path.dsv"]),

@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import os
+import random
 import subprocess
 import sys
 import time
@@ -102,10 +103,11 @@ def usage(processes):
 def fly(stacks, seconds, each_second=lambda: None):
     for stack in stacks:
         stack.delays.clear()
-    for count in range(int(seconds / PERIOD)):
-        if count % 50 == 0:
-            each_second()
-        for stack in stacks:
+    for _ in range(seconds):
+        each_second()
+        # Or the same stack would always meet the worst of it.
+        order = random.sample(stacks, len(stacks))
+        for stack in order * round(1 / PERIOD):
             stack.step()
 
 
@@ -132,31 +134,24 @@ def cost(nodes, stacks, seconds):
 
 
 @click.command()
-@click.option("--seconds", default=20, show_default=True, help="The length of each measurement.")
+@click.option("--seconds", default=40, show_default=True, help="The length of each measurement.")
 @click.option("--vertices", default=20_000, show_default=True, help="Of the fence that reloads.")
 def main(seconds, vertices):
     with Processes() as nodes, Client(nodes.domain) as ours, Client(nodes.domain, "bare") as bare:
         fence = nodes.folder / "fence.json"
         write_fence(fence, 200)
-        stacks, heard, began = [Stack(ours), Stack(bare)], ours.collect(topics.HEALTH), time.time()
+        stacks = [Stack(ours), Stack(bare)]
         nodes.start(GUARD, {"fence": str(fence)})
-        while len({each.node for each in heard}) < len(GUARD) or not stacks[0].delays:
-            stacks[0].step()
-        print(f"ready {time.time() - began:.1f} s after the start (target 3)")
         for name, takes in TAKES.items():
             command = [sys.executable, Path(__file__).with_name("bare_node.py"), name, *takes]
             nodes.running[f"bare_{name}"] = subprocess.Popen(
                 command, env=nodes.environment, stderr=subprocess.DEVNULL
             )
-        fly(stacks, 5)
+        fly(stacks, 8)
 
         print(f"{'':<38}{'guard':>9}{'bare':>9}{'':<5}{'ratio':>7}{'target':>8}")
         cost(nodes, stacks, seconds)
         latency("setpoint", stacks)
-
-        corners = itertools.cycle([(260.0, 150.0, 20.0), (260.0, -150.0, 20.0)])
-        fly(stacks, seconds, lambda: ours.publish(topics.GOAL, next(corners)))
-        latency("while planning", stacks)
 
         versions = [nodes.folder / f"{phase}.json" for phase in range(2)]
         for phase, version in enumerate(versions):
@@ -171,6 +166,12 @@ def main(seconds, vertices):
 
         fly(stacks, seconds, reload)
         latency("while reloading", stacks)
+
+        paths = ours.collect(topics.PATH)
+        corners = itertools.cycle([(260.0, 150.0, 20.0), (260.0, -150.0, 20.0)])
+        fly(stacks, seconds, lambda: ours.publish(topics.GOAL, next(corners)))
+        latency("while planning", stacks)
+        print(f"    {sum(len(path) > 2 for path in paths)} routes with bends, in the large fence")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """The five nodes, with the MAVROS bridge or the built-in vehicle."""
 
 import time
-from pathlib import Path
 
 from ament_index_python.packages import get_package_share_path
 from launch import LaunchContext, LaunchDescription
@@ -10,7 +9,9 @@ from launch.event_handlers import OnProcessIO
 from launch.events.process import ProcessIO
 from launch_ros.actions import Node
 
+from geofence_guard.formats.files import expanded
 from geofence_guard.nodes.names import GUARD, NAMESPACE, REFUSED
+from geofence_guard.nodes.transport import transport_variables
 
 SWITCH = ["true", "false", "True", "False"]
 ARGUMENTS = (
@@ -31,7 +32,7 @@ STARTING = 20.0
 
 
 def existing(argument: str, name: str) -> str:
-    path = Path(name).expanduser().absolute()
+    path = expanded(name).absolute()
     if not path.is_file():
         raise FileNotFoundError(f"{argument}:={name}: there is no such file")
     return str(path)
@@ -48,6 +49,7 @@ def mavros(given: dict[str, str]) -> Node:
             stock / f"{given['autopilot']}_pluginlists.yaml",
             stock / f"{given['autopilot']}_config.yaml",
         ],
+        additional_env=transport_variables(),
         output="screen",
         respawn=True,
         respawn_delay=1.0,

@@ -1,6 +1,7 @@
 """geofence-guard demo"""
 
 import json
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -82,7 +83,11 @@ def _fly(
         scenario = nodes.folder / "demo.json"
         scenario.write_text(json.dumps(stage.scenario()))
         nodes.start(NODES, chosen | {"scenario": str(scenario)})
-        from geofence_guard.nodes.client import Client  # It loads while the nodes do.
+        # These load while the nodes do.
+        from geofence_guard.nodes.client import Client
+        from geofence_guard.nodes.transport import transport_variables
+
+        os.environ |= transport_variables(shared_memory=True)
 
         def watch() -> None:
             for name in nodes.ended():

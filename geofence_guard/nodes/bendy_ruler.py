@@ -10,6 +10,7 @@ from geofence_guard.wiring.sensor_topics import POINTS
 class PlannerShell(Shell):
     """Best effort loses most clouds of megabytes, so it is used only if their publisher insists."""
 
+    takes_clouds = True
     _reliable = False
 
     def each_second(self, now: float) -> None:

@@ -141,6 +141,7 @@ def _unused(folder: Path) -> Path:
 
 class RecorderShell(Shell):
     component: Recorder
+    takes_clouds = True
 
     def __init__(self, node: Node, kind: type[Component]) -> None:
         self.latest: dict[Topic[Any], bytes] = {}

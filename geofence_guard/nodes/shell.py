@@ -16,6 +16,7 @@ from geofence_guard.errors import InputError
 from geofence_guard.nodes.driver import RosDriver
 from geofence_guard.nodes.live_parameters import CHANGES, LiveParameters, declare
 from geofence_guard.nodes.names import NAMESPACE, REFUSED
+from geofence_guard.nodes.transport import transport_variables
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.codecs import add_status
 from geofence_guard.wiring.component import Component
@@ -50,6 +51,9 @@ DIAGNOSTICS = Topic(
 
 
 class Shell(RosDriver):
+    takes_clouds = False
+    """These need shared memory: UDP loses most best-effort messages over 200 kB."""
+
     def __init__(self, node: Node, kind: type[Component]) -> None:
         start = declare(node)
         super().__init__(node)
@@ -146,6 +150,7 @@ def run(kind: type[Component], shell: type[Shell] = Shell) -> NoReturn:
     sys.setswitchinterval(1e-4)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ |= transport_variables(shared_memory=shell.takes_clouds)
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         running = shell(Node(kind.name, namespace=NAMESPACE), kind)

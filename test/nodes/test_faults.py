@@ -1,7 +1,5 @@
 """A slice of the fault table. `python -m benchmarks.faults` runs all of it, and times it."""
 
-import warnings
-
 import pytest
 
 from test.nodes.faults import catalogue, inflict
@@ -13,10 +11,6 @@ from test.nodes.faults import catalogue, inflict
 )
 def test_the_vehicle_stays_inside_and_the_fault_is_named(name):
     outcome = inflict(name)
-    if outcome.longest_stall > 0.5:
-        # A stall of the whole computer is another fault, and one that no node can cover.
-        warnings.warn(f"flown again, after {outcome}", stacklevel=1)
-        outcome = inflict(name)
     assert outcome.closest > 0, outcome
     assert outcome.named_after is not None, catalogue()[name].named
     assert outcome.died == []
