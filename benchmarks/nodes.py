@@ -8,6 +8,8 @@ import random
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import click
@@ -45,37 +47,43 @@ def write_fence(path, vertices, phase=0.0):
 
 
 class Stack:
-    """Circles at 5 m/s among trees, and times each setpoint's way through."""
+    """Circles at 5 m/s within a wall that has a gate, and times each setpoint's way through."""
 
-    def __init__(self, client):
+    def __init__(self, client, prefix=""):
         self.client, self.count, self.delays = client, 0, []
-        self._sent = None
-        client.subscribe(topics.SAFE_VEL, self._on_safe)
+        self._sent = {}
+        self._moved = cache(lambda topic: replace(topic, name=prefix + topic.name))
+        client.subscribe(self._moved(topics.SAFE_VEL), self._on_safe)
 
     def step(self):
-        client, now = self.client, self.client.now()
+        now = self.client.now()
         self.count += 1
         turn = now / 8
         place = (40 * math.cos(turn), 40 * math.sin(turn), 20.0)
         velocity = (-5 * math.sin(turn), 5 * math.cos(turn), 0.0)
-        client.publish(topics.ODOM, Motion(now, place, velocity))
+        self._publish(topics.ODOM, Motion(now, place, velocity))
         if self.count % 5 == 0:
-            client.publish(SCAN, self._scan(now, place))
+            self._publish(SCAN, self._scan(now, place))
         if self.count % 10 == 0:
-            client.publish(topics.VEHICLE, VehicleState())
+            self._publish(topics.VEHICLE, VehicleState())
         if self.count % 50 == 0:
-            client.publish(topics.HEARTBEAT, Heartbeat())
+            self._publish(topics.HEARTBEAT, Heartbeat())
         self._pause(PERIOD / 4)
         # The yaw rate passes through, and so tells the answers apart.
-        self._sent = (self.count * 1e-6, time.perf_counter())
-        client.publish(topics.CMD_VEL, Setpoint(velocity, yaw_rate=self._sent[0]))
+        tag = self.count * 1e-6
+        self._sent[tag] = time.perf_counter()
+        self._publish(topics.CMD_VEL, Setpoint(velocity, yaw_rate=tag))
         self._pause(PERIOD / 4)
+
+    def _publish(self, topic, value):
+        self.client.publish(self._moved(topic), value)
 
     def _scan(self, now, place):
         bearings = np.radians(np.arange(360))
         along = place[0] * np.cos(bearings) + place[1] * np.sin(bearings)
         ranges = np.sqrt(along**2 + 65**2 - 40**2) - along
-        ranges[ranges > 40] = np.inf
+        gate = place[0] + ranges * np.cos(bearings) < -55
+        ranges[(ranges > 40) | gate] = np.inf
         return Scan(now, 0.0, math.radians(1), 0.1, 40.0, ranges)
 
     def _pause(self, seconds):
@@ -84,9 +92,8 @@ class Stack:
             self.client.poll(left)
 
     def _on_safe(self, _now, safe):
-        if self._sent and safe.yaw_rate == self._sent[0]:
-            self.delays.append(time.perf_counter() - self._sent[1])
-            self._sent = None
+        if sent := self._sent.pop(safe.yaw_rate, None):
+            self.delays.append(time.perf_counter() - sent)
 
 
 def usage(processes):
@@ -137,10 +144,10 @@ def cost(nodes, stacks, seconds):
 @click.option("--seconds", default=40, show_default=True, help="The length of each measurement.")
 @click.option("--vertices", default=20_000, show_default=True, help="Of the fence that reloads.")
 def main(seconds, vertices):
-    with Processes() as nodes, Client(nodes.domain) as ours, Client(nodes.domain, "bare") as bare:
+    with Processes() as nodes, Client(nodes.domain) as ours:
         fence = nodes.folder / "fence.json"
         write_fence(fence, 200)
-        stacks = [Stack(ours), Stack(bare)]
+        stacks = [Stack(ours), Stack(ours, "/bare/")]
         nodes.start(GUARD, {"fence": str(fence)})
         for name, takes in TAKES.items():
             command = [sys.executable, Path(__file__).with_name("bare_node.py"), name, *takes]

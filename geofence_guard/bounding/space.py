@@ -75,8 +75,6 @@ class Space:
     ) -> Survey:
         """What bounds a move of up to `reach` across and `rise` up, and the shortest stop."""
         self.note_landing()
-        if self._scene.fence is not self._surveyed[0]:
-            outline_of.cache_clear()  # Or each reload would leave a large fence in memory.
         tracker = self._tracker
         place, up = tracker.odometry.place, tracker.odometry.up
         lowest, highest = up + min(0.0, rise, stop_rise), up + max(0.0, rise, stop_rise)

@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
+import shapely
 
 from geofence_guard.bounding.steering import Surroundings
 from geofence_guard.bounding.walls import Walls
@@ -28,17 +30,21 @@ class Outline(Walls):
         corners = np.ascontiguousarray(region.edges).view(np.complex128)
         super().__init__(corners[:, 0].copy(), corners[:, 1].copy())
         self.empty = bool(region.area.is_empty)
-        self._region = region
+        self._area = region.area
         self._tested, self._holds_within, self._inside = 0j, -1.0, False
 
     def holds(self, place: complex) -> bool:
         if abs(place - self._tested) >= self._holds_within:
             self._tested, self._holds_within = place, self.nearest(place)[0]
-            self._inside = self._region.contains(place.real, place.imag)
+            self._inside = bool(shapely.intersects_xy(self._area, place.real, place.imag))
         return self._inside
 
 
-outline_of = lru_cache(maxsize=64)(Outline)
+_OUTLINES: WeakKeyDictionary[Region, Outline] = WeakKeyDictionary()
+
+
+def outline_of(region: Region) -> Outline:
+    return _OUTLINES.get(region) or _OUTLINES.setdefault(region, Outline(region))
 
 
 class Sweep(NamedTuple):

@@ -6,6 +6,7 @@ from functools import partial
 from geofence_guard.bounding.limiter import FENCE, HEIGHT, NO_ROOM, UNLOCATED
 from geofence_guard.bounding.monitor import Monitor
 from geofence_guard.bounding.prediction import Prediction, name_at
+from geofence_guard.bounding.survey import outline_of
 from geofence_guard.bounding.tracker import PERIOD
 from geofence_guard.guard.fence_feed import FenceFeed
 from geofence_guard.wiring import topics
@@ -46,7 +47,7 @@ class BoundingMonitor(Component):
         self.monitor = Monitor(parameters)
         self._limiter, self._scene = self.monitor.limiter, self.monitor.scene
         self._prediction = Prediction(self._limiter)
-        self._feed = FenceFeed(driver, parameters)
+        self._feed = FenceFeed(driver, parameters, outline_of)
         self._scene.fence_problem = self._feed.problem
         self._report, self._report_due = MonitorReport(), -math.inf
         self._predicted = ""

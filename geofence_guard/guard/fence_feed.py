@@ -1,6 +1,6 @@
 """Gives a component the active fence, placed in the site and ready to be asked."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -12,6 +12,7 @@ from geofence_guard.wiring.fence_topics import FENCE
 from geofence_guard.world.fence import Fence
 from geofence_guard.world.fence_settings import FenceSettings
 from geofence_guard.world.ground import Ground, Terrain
+from geofence_guard.world.region import Region
 from geofence_guard.world.settings import Parameters
 from geofence_guard.world.site import Site
 from geofence_guard.world.state import VehicleState
@@ -33,7 +34,10 @@ class _Placed(NamedTuple):
 
 
 class FenceFeed:
-    def __init__(self, driver: Driver, parameters: Parameters) -> None:
+    def __init__(
+        self, driver: Driver, parameters: Parameters, index: Callable[[Region], object] = id
+    ) -> None:
+        """`index` is called with each layer of a new fence, as part of the deferred work."""
         self.site = Site()
         self.ground: Ground | None = None
         self.zones: ZoneSet | None = None
@@ -42,7 +46,7 @@ class FenceFeed:
         """Why `at` gives None; empty when it does not."""
         self.origin_assumed = False
         """With no vehicle to say where the odometry origin is, the fence file's is taken."""
-        self._driver = driver
+        self._driver, self._index = driver, index
         self._terrain = _read_terrain(parameters[FenceSettings].terrain)
         self.whole: Fence | None = None
         """With every zone active, whatever the time."""
@@ -84,14 +88,21 @@ class FenceFeed:
 
     def _rebuild(self) -> None:
         self._stale = self._building
-        if not self._building:
-            self._building = True
-            self._driver.defer(
-                partial(
-                    _place, self.zones, self._told, self._terrain, self._placed, self._driver.utc()
-                ),
-                self._swap,
-            )
+        if self._building:
+            return
+        self._building = True
+        zones, told, last, utc = self.zones, self._told, self._placed, self._driver.utc()
+
+        def build() -> _Placed:
+            placed = _place(zones, told, self._terrain, last)
+            home = placed.site.home or ZERO
+            for version in {placed.fence, placed.fence.during(utc)} if placed.fence else ():
+                version.prepare(home)
+                for layer in version.layers(home):
+                    self._index(layer.region)
+            return placed
+
+        self._driver.defer(build, self._swap)
 
     def _swap(self, _now: float, placed: _Placed) -> None:
         self.site, self.ground, self.whole, self.problem = self._placed = placed
@@ -111,11 +122,7 @@ def _read_terrain(path: str) -> Terrain | None:
 
 
 def _place(
-    zones: ZoneSet | None,
-    told: Site | None,
-    terrain: Terrain | None,
-    last: _Placed,
-    utc: float | None,
+    zones: ZoneSet | None, told: Site | None, terrain: Terrain | None, last: _Placed
 ) -> _Placed:
     named = next((zone.origin for zone in zones.zones if zone.origin), None) if zones else None
     site = Site(named) if told is None else told
@@ -140,6 +147,4 @@ def _place(
         _BUILT[id(zones)] = fence
     except InputError as error:
         return _Placed(site, ground, None, str(error))
-    for version in {fence, fence.during(utc)}:
-        version.prepare(site.home or ZERO)
     return _Placed(site, ground, fence, "")

@@ -1,5 +1,6 @@
 """The driver that puts a component's topics and services on ROS."""
 
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -29,6 +30,8 @@ HEARING = SENDING | {
     Delivery.STREAM: QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 }
 SMALLEST_CLOCK_STEP = 0.05
+DEFERRED_NICENESS = 5
+"""Lets every node's messages go first. With more, a starved worker would keep the interpreter."""
 
 
 @cache
@@ -59,7 +62,7 @@ class RosDriver:
         self._latched: dict[str, Any] = {}
         self._unsent: list[tuple[Receiver, Any]] = []
         self._services: dict[str, Callable[..., str]] = {}
-        self._workers = ThreadPoolExecutor(max_workers=1)
+        self._workers = ThreadPoolExecutor(1, initializer=os.nice, initargs=(DEFERRED_NICENESS,))
         self._generation = 0
         self._failure: BaseException | None = None
         self.executor = SingleThreadedExecutor(context=node.context)
