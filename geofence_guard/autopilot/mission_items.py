@@ -1,14 +1,19 @@
 """The mission on the autopilot, as points in the site frame."""
 
+import math
 from collections.abc import Sequence
 
 from geofence_guard.autopilot.datums import GeoPoint
+from geofence_guard.autopilot.items import DATUM_OF_FRAME
 from geofence_guard.wiring.topic import Message
 from geofence_guard.world.site import Site
 from geofence_guard.world.vectors import Vec
+from geofence_guard.world.zones import Datum
 
 GOES_SOMEWHERE = frozenset({16, 17, 18, 19, 21, 22, 31, 82, 84, 85, 94})
 """The MAV_CMD_NAV commands whose position is one to fly to."""
+COMES_DOWN = (21, 85, 94)
+"""Those that are flown to at the height that the vehicle has, as is any with a height of 0."""
 ABOVE_SEA = (0, 5)
 """MAV_FRAME_GLOBAL and its integer twin."""
 
@@ -29,7 +34,15 @@ def item_point(item: Message) -> GeoPoint:
 
 
 def waypoints(items: Sequence[Message], site: Site) -> tuple[Vec, ...]:
-    """A height above terrain is taken as one above home."""
-    placed = (each for each in items if each.command in GOES_SOMEWHERE and item_point(each).valid)
-    points = (site_point(site, item_point(each), each.frame) for each in placed)
-    return tuple(each for each in points if each is not None)
+    """A height above terrain is not known here, and is NaN."""
+    points: list[Vec] = []
+    for item in items:
+        goes = item.command in GOES_SOMEWHERE and item_point(item).valid
+        if goes and (point := site_point(site, item_point(item), item.frame)):
+            east, north, up = point
+            if item.command in COMES_DOWN or item.z_alt == 0:
+                up = points[-1][2] if points else math.nan
+            elif DATUM_OF_FRAME.get(item.frame) is Datum.AGL:
+                up = math.nan
+            points.append((east, north, up))
+    return tuple(points)

@@ -114,7 +114,8 @@ class Prediction:
         """True while the autopilot follows a mission that keeps clear for some metres more."""
         if self._joined_at is None:
             return False
-        mission, velocity = self.mission, self._odometry.velocity
+        mission = [(x, y, here[2] if math.isnan(up) else up) for x, y, up in self.mission]
+        velocity = self._odometry.velocity
         # Whatever the mission says, it must still be possible to stop short of the line.
         least = velocity * (abs(velocity) / (2 * self._limiter.vehicle.full_lean))
         return self._clear([here, add(here, (least.real, least.imag, 0.0))], 0.0) and any(

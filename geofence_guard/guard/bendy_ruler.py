@@ -189,6 +189,11 @@ class BendyRuler(Component):
     def _fly_mission(self, now: float) -> str:
         if not self._mission:
             raise InputError("the autopilot has no mission: upload one first")
+        if any(math.isnan(up) for _, _, up in self._mission):
+            raise InputError(
+                "the mission has heights above terrain, or starts with none:"
+                " give them above home or sea level"
+            )
         self._take(now, self._mission)
         return f"flying {len(self._mission)} waypoints"
 

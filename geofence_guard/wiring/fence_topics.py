@@ -35,7 +35,9 @@ def _plain_zone(zone: Zone) -> dict[str, Any]:
 
 
 def _plain_ring(ring: Floats) -> object:
-    return b64encode(ring.astype("<f8")).decode() if len(ring) > _MOST_LISTED else ring.tolist()
+    if len(ring) > _MOST_LISTED:
+        return b64encode(ring.astype("<f8").tobytes()).decode()
+    return ring.tolist()
 
 
 def fence_from_json(text: str) -> ZoneSet:

@@ -25,7 +25,7 @@ LIMITS: Topic[dict[str, Any]] = Topic(
     "limits", record(dict), LATCHED, "Values for the guard's parameters, read from the autopilot."
 )
 MISSION: Topic[tuple[Vec, ...]] = Topic(
-    "mission", codecs.PATH, LATCHED, "The waypoints of the mission on the autopilot."
+    "mission", codecs.PATH, LATCHED, "The autopilot's waypoints. An unknown height is NaN."
 )
 
 CMD_VEL = Topic("setpoint_velocity/cmd_vel", codecs.TWIST_STAMPED, STREAM, "A velocity.")

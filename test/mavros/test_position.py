@@ -103,6 +103,15 @@ def test_a_mission_leaves_out_home_and_items_with_no_position():
     assert (*first, *second) == pytest.approx((100, 0, 32, 0, 9, 16), abs=1e-3)
 
 
+def test_a_mission_is_never_given_a_height_that_it_does_not_mean():
+    rig = bag_with_home()
+    items = [item(16, 5, 5, AMSL + 2, frame=0), item(16, 100, 0, 30), item(16, 90, 0, 0)]
+    landing, over_terrain = item(21, 80, 0, 1), item(16, 70, 0, 30, frame=10)
+    rig.deliver("mission/waypoints", waypoints=[*items, landing, over_terrain])
+    heights = [up for _, _, up in rig.run(0.1).last(topics.MISSION)]
+    assert heights == pytest.approx([32, 32, 32, math.nan], nan_ok=True)
+
+
 def test_latitude_0_longitude_0_is_no_position():
     rig = flying((0, 0, 0), located=False, names_origin=False, armed=False).run(5)
     assert not rig.heard[topics.ODOM]

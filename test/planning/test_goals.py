@@ -116,6 +116,9 @@ def test_the_autopilot_s_mission_is_flown_on_request():
     bench = Bench()
     with pytest.raises(InputError, match="no mission"):
         bench.bus.services["fly_mission"](bench.bus.now)
+    bench.send(topics.MISSION, (NORTH, (*EAST[:2], math.nan)))
+    with pytest.raises(InputError, match="above terrain"):
+        bench.bus.services["fly_mission"](bench.bus.now)
     bench.send(topics.MISSION, (NORTH, EAST))
     assert bench.bus.services["fly_mission"](bench.bus.now) == "flying 2 waypoints"
     bench.wait(0.1)
