@@ -111,6 +111,7 @@ class MavrosBridge(MavrosListener):
     def _keep_up(self, now: float) -> None:
         was_alive, self._alive = self._alive, self.status.link.alive(now)
         if not self._alive:
+            self._transfers.abandon(now)
             return
         if not was_alive:
             self._command = None

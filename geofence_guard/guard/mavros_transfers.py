@@ -4,7 +4,6 @@ One transfer runs at a time. Each holds one of MAVROS's four threads until it en
 """
 
 import math
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -31,8 +30,6 @@ MAVROS_PARAMETERS = {
     "setpoint_raw": "thrust_scaling",
 }
 
-Job = Callable[[float], None]
-
 
 class Transfers:
     def __init__(self, port: MavrosPort, setup: AutopilotSetup) -> None:
@@ -41,7 +38,7 @@ class Transfers:
         self._port, self._setup = port, setup
         self._running: object = None
         self._due: dict[str, float] = {}
-        self._jobs: list[Job] = []
+        self._jobs: list[tuple[Call, Answered]] = []
 
     def restart(self, now: float) -> None:
         """On connecting. Whatever was under way has died with the link."""
@@ -57,13 +54,18 @@ class Transfers:
             self.hasten(now)
 
     def queue(self, call: Call, answered: Answered) -> None:
-        self._jobs.append(lambda now: self._start(now, call, answered))
+        self._jobs.append((call, answered))
+
+    def abandon(self, now: float) -> None:
+        """With the link down. What was asked for must not surprise anyone when it is back."""
+        while self._jobs:
+            self._jobs.pop(0)[1](now, None)
 
     def step(self, now: float, period: float) -> None:
         if self._running:
             return
         if self._jobs:
-            self._jobs.pop(0)(now)
+            self._start(now, *self._jobs.pop(0))
             return
         name = min(self._due, key=self._due.__getitem__)
         if now < self._due[name]:

@@ -77,7 +77,7 @@ class FenceUpload:
         self, reply: Reply, fitted: Fitted, now: float, response: Message | None
     ) -> None:
         if not (response and response.success):
-            reply(False, "the autopilot did not take the fence; try a lower upload_vertices")
+            reply(False, "the autopilot did not take the fence; check the link and upload_vertices")
             return
         items, warnings = fitted
         text = f"uploaded {len(items)} fence items"

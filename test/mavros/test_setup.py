@@ -114,6 +114,18 @@ def test_an_upload_that_cannot_be_made_says_why():
     assert "not connected" in rig.run(1).ask("replace_fence")[1]
 
 
+def test_an_upload_that_waits_its_turn_dies_with_the_link():
+    rig, replies = fenced(), []
+    answer_at_once, rig.request = rig.request, lambda _call, _answered: True
+    rig.run(12).services["replace_fence"](rig.now, lambda *reply: replies.append(reply))
+    rig.run(0.1).peer.silent = True
+    rig.run(5)
+    assert [success for success, _ in replies] == [False]
+    rig.peer.silent, rig.request = False, answer_at_once
+    assert rig.run(10).state.connected
+    assert rig.peer.lists["geofence"] == []
+
+
 def test_a_fence_that_cannot_be_put_on_the_globe_is_not_uploaded():
     peer = Peer()
     peer.names_origin = peer.gps = False
