@@ -37,6 +37,8 @@ UNFORESEEABLE = {
     42702: "a scripted manoeuvre",
     42703: "holding an attitude",
 }
+NAVIGATION = set(range(16, 95)) - {80}
+"""The commands that MAVLink keeps for moving the vehicle. 80 only points a camera."""
 LARGEST = 1e6
 """Of a height, a radius or a wait."""
 COPTER_CIRCLE = 10.0
@@ -71,8 +73,9 @@ def _step(item: Item, tags: dict[float, int], *, px4: bool) -> Step:
         return Step(seq, Verb.SPEED, speed=min(second, LARGEST) if second > 0 else math.nan)
     if command == SET_HOME:
         return Step(seq, Verb.UNKNOWN, remark="it moves home; set home in the file and remove it")
-    if command in UNFORESEEABLE:
-        return Step(seq, Verb.UNKNOWN, remark=f"the path of {UNFORESEEABLE[command]} is not known")
+    if command in UNFORESEEABLE or command in NAVIGATION:
+        what = UNFORESEEABLE.get(command, f"command {command}")
+        return Step(seq, Verb.UNKNOWN, remark=f"the path of {what} is not known")
     return Step(seq, Verb.OTHER)
 
 
