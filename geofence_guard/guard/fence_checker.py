@@ -60,6 +60,11 @@ class FenceChecker(Component):
         self._margin = parameters[FenceSettings].margin
         super().configure(parameters)
 
+    def in_force(self, now: float) -> Fence | None:
+        """With the zones that are active, and with no floor while the vehicle may pass it."""
+        fence = self._feed.at(now)
+        return fence and self._watch.binding(fence)
+
     def _on_vehicle(self, _now: float, vehicle: VehicleState) -> None:
         self._vehicle = vehicle
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from geofence_guard.errors import InputError
 from geofence_guard.formats.bags.reader import open_bag
 from geofence_guard.formats.fences import read_fences
 from geofence_guard.formats.files import naming
 from geofence_guard.formats.mapped import Progress, unwatched
+from geofence_guard.guard.fence_checker import FenceChecker
 from geofence_guard.guard.fence_feed import FenceFeed
 from geofence_guard.guard.parameters import parameters as checked
 from geofence_guard.guard.suite import start_guard
@@ -75,10 +76,9 @@ class _Replay:
                 if topic is not AUTOPILOT_FENCE
             }
         listener = bus.listen(parameters)
-        self._components = [
-            *start_guard(bus, parameters, zones).values(),
-            *filter(None, [listener]),
-        ]
+        guard = start_guard(bus, parameters, zones)
+        self._checker = cast(FenceChecker, guard[FenceChecker.name])
+        self._components = [*guard.values(), *filter(None, [listener])]
         self._feed = FenceFeed(bus, parameters)
         bus.subscribe(topics.ODOM, self._on_odom)
         bus.subscribe(PARAMETERS, self._on_parameters)
@@ -106,7 +106,7 @@ class _Replay:
         return f"the fence is geographic, and the bag lacks {needed}; give a fence in metres"
 
     def _on_odom(self, now: float, motion: Motion) -> None:
-        self._flight.add(now, motion.position, motion.velocity)
+        self._flight.add(now, motion.position, motion.velocity, self._checker.in_force(now))
 
     def _on_parameters(self, _now: float, recorded: dict[str, Any]) -> None:
         if (values := self._bus.usable(recorded)) != self._recorded:

@@ -1,14 +1,18 @@
 """The record of a simulated or replayed flight."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.component import Driver
 from geofence_guard.world.actions import Action, Order
 from geofence_guard.world.events import Event
 from geofence_guard.world.fence import Fence
+from geofence_guard.world.site import Floats
 from geofence_guard.world.vectors import Vec
 
 FINDINGS = ("breach", "collision")
@@ -43,14 +47,28 @@ class Flight:
         self.margin = 0.0
         self.notes: list[str] = []
         self._order = Order()
+        self._in_force: list[Fence | None] = []
         driver.subscribe(topics.EVENTS, self._on_event)
         driver.subscribe(topics.ORDER, self._on_order)
 
-    def add(self, now: float, position: Vec, velocity: Vec) -> None:
-        """Extend the track. A position that is not finite is left out."""
+    def add(self, now: float, position: Vec, velocity: Vec, fence: Fence | None = None) -> None:
+        """Extend the track, unless the position is not finite. `fence` is the one in force."""
         if math.isfinite(sum(position)):
             self.track.append(Sample(self._time(now), *position))
             self.speeds.append(math.hypot(*velocity))
+            self._in_force.append(fence)
+
+    def distances(self) -> Floats:
+        """From each sample to the fence then in force, or else to the flight's."""
+        places = np.reshape(self.track, (-1, 4))[:, 1:]
+        rows = defaultdict(list)
+        for row, fence in enumerate(self._in_force):
+            rows[fence or self.fence].append(row)
+        found = np.full(len(places), np.nan)
+        for fence, chosen in rows.items():
+            if fence:
+                found[chosen] = fence.distances(places[chosen])
+        return found
 
     def events_of(self, *kinds: str) -> list[Event]:
         return [event for event in self.events if event.kind in kinds]

@@ -23,12 +23,12 @@ def event_line(event: Event) -> str:
 
 def summary(flight: Flight) -> str:
     lines = map(event_line, flight.events)
-    distances = _distances(flight)
+    distances = flight.distances()
     return "\n".join([*lines, "", *_notes(flight, distances), _verdict(flight, distances)])
 
 
 def describe(flight: Flight, title: str, obstacles: Sequence[BaseGeometry] = ()) -> Report:
-    track, distances = np.reshape(flight.track, (-1, 4)), _distances(flight)
+    track, distances = np.reshape(flight.track, (-1, 4)), flight.distances()
     states = fence_states(distances, flight.margin)
 
     def plot(name: str, unit: str, values: Floats, **limits: float) -> Plot:
@@ -50,12 +50,6 @@ def describe(flight: Flight, title: str, obstacles: Sequence[BaseGeometry] = ())
         ],
         timeline=flight.events,
     )
-
-
-def _distances(flight: Flight) -> Floats:
-    if flight.fence is None or not flight.track:
-        return np.full(len(flight.track), np.nan)
-    return flight.fence.distances(np.array(flight.track)[:, 1:])
 
 
 def _verdict(flight: Flight, distances: Floats) -> str:

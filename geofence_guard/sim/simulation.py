@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import shapely
 
+from geofence_guard.guard.fence_checker import FenceChecker
 from geofence_guard.guard.suite import start_guard
 from geofence_guard.report.flight import Flight
 from geofence_guard.sim.scenario import Scenario, parse_scenario, read_scenario
@@ -49,9 +51,10 @@ class Simulation:
 
     def run(self, until: float) -> None:
         craft, flight = self.vehicle.craft, self.flight
+        checker = cast(FenceChecker, self.guard[FenceChecker.name])
         while (due := round(len(flight.track) * TRACK_PERIOD, 6)) <= until:
             self.bus.advance(due)
-            flight.add(due, craft.position, craft.velocity)
+            flight.add(due, craft.position, craft.velocity, checker.in_force(due))
             self._landing.append(craft.phase is Phase.LANDING)
             self._look_for_collision()
         self.bus.advance(until)

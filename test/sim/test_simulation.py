@@ -158,3 +158,21 @@ def test_a_landing_through_the_fences_floor_is_no_breach(mode):
     flight = simulate(scenario | {"events": [{"t": 1, "pilot_mode": mode}]})
     assert flight.track[-1].up < 5
     assert flight.passed
+
+
+def test_distances_are_to_the_fence_in_force_at_each_moment():
+    field = {"kind": "inclusion", "circle": {"center": [0, 0], "radius": 300}, "floor": 5}
+    later = {"kind": "exclusion", "circle": {"center": [60, 0], "radius": 20}}
+    later["active_from"] = "2030-06-01T09:00:44Z"
+    flight = simulate(
+        {
+            "duration": 45,
+            "start_time": "2030-06-01T09:00:00Z",
+            "fence": {"zones": [field, later]},
+            "vehicle": {"start": [0, 0, 0]},
+            "events": [{"velocity": [0, 0, 2]}, {"t": 6, "velocity": [5, 0, 0]}],
+        }
+    )
+    assert flight.passed
+    assert flight.distances().min() >= 0
+    assert closest(flight) < -19
