@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from geofence_guard.cli.check_output import as_json_value, as_text
-from geofence_guard.cli.fence_options import Fences, fence_options
+from geofence_guard.cli.fence_options import Fences, datum_options, fence_options
 from geofence_guard.cli.output import (
     FILE,
     json_option,
@@ -25,7 +25,7 @@ from geofence_guard.formats.documents import number, shown
 from geofence_guard.formats.fences.reading import joined
 from geofence_guard.formats.fences.times import parse_time
 from geofence_guard.formats.files import naming
-from geofence_guard.formats.missions import HOME_HEIGHTS, read_mission
+from geofence_guard.formats.missions import read_mission
 from geofence_guard.formats.places import read_landing_zones, read_obstacles
 from geofence_guard.formats.terrain import read_terrain
 from geofence_guard.formats.vehicle import read_vehicle
@@ -54,8 +54,7 @@ STRONGEST_WIND = 100.0
     help="Where the air moves to, in m/s. Or SPEED@DEGREES, as in 8@270 for a west wind.",
 )
 @click.option("--start", metavar="TIME", help="When it takes off. Else all timed zones count.")
-@click.option("--home-amsl", metavar="METRES", help="Home's height above sea level, over all else.")
-@click.option("--geoid", metavar="METRES", help="The height of sea level above the ellipsoid.")
+@datum_options
 @click.option(
     "--accept-alternatives",
     is_flag=True,
@@ -73,8 +72,8 @@ def check(
     vehicle: Path | None,
     wind: str | None,
     start: str | None,
-    home_amsl: str | None,
-    geoid: str | None,
+    home_amsl: float | None,
+    geoid: float | None,
     accept_alternatives: bool,
     as_json: bool,
     report: Path | None,
@@ -95,8 +94,8 @@ def check(
         CALM if wind is None else _wind(wind),
         None if start is None else parse_time(start, "--start"),
         accept_alternatives,
-        None if home_amsl is None else number(home_amsl, "--home-amsl", *HOME_HEIGHTS),
-        None if geoid is None else number(geoid, "--geoid", -150, 150),
+        home_amsl,
+        geoid,
     )
     marks = [each.shape.centroid for each in briefing.obstacles[:1000]]
     _refuse_swapped(obstacles, [Origin(mark.y, mark.x) for mark in marks], home)

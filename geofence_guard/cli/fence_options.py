@@ -13,6 +13,7 @@ from geofence_guard.errors import InputError
 from geofence_guard.formats.documents import number
 from geofence_guard.formats.fences.reading import read_usable
 from geofence_guard.world.fence_settings import FenceSettings
+from geofence_guard.world.site import HOME_HEIGHTS
 from geofence_guard.world.zones import ZoneSet
 
 
@@ -55,6 +56,21 @@ def fence_options(command: Callable[..., None]) -> Callable[..., None]:
         command(*arguments, fences=Fences(**typed, chosen_margin=metres), **options)
 
     return gathered
+
+
+def datum_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `home_amsl` and `geoid`, which are numbers or None."""
+
+    def option(name: str, doc: str, low: float, high: float) -> Callable[..., Any]:
+        def read(_context: object, _option: object, typed: str | None) -> float | None:
+            return None if typed is None else number(typed, name, low, high)
+
+        return click.option(name, metavar="METRES", help=doc, callback=read)
+
+    home = option("--home-amsl", "The height of home above sea level.", *HOME_HEIGHTS)
+    geoid = option("--geoid", "The height of sea level above the ellipsoid.", -150, 150)
+    decorated: Callable[..., None] = home(geoid(command))
+    return decorated
 
 
 def coordinates(typed: str, option: str, form: str, *counts: int) -> list[float]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import click
 import numpy as np
 
-from geofence_guard.cli.fence_options import Fences, coordinates, fence_options
+from geofence_guard.cli.fence_options import Fences, coordinates, datum_options, fence_options
 from geofence_guard.cli.output import (
     json_option,
     print_json,
@@ -17,7 +17,6 @@ from geofence_guard.cli.output import (
     terrain_option,
 )
 from geofence_guard.errors import InputError
-from geofence_guard.formats.documents import number
 from geofence_guard.formats.fences.times import parse_time
 from geofence_guard.formats.fences.values import height_of
 from geofence_guard.world.drafting import check_metres, checked_origin
@@ -64,8 +63,7 @@ class _Command(click.Command):
     type=click.Choice([each.value for each in Datum], case_sensitive=False),
     help="What every ALT is above [home].",
 )
-@click.option("--home-amsl", metavar="METRES", help="The height of home above sea level.")
-@click.option("--geoid", metavar="METRES", help="The height of sea level above the ellipsoid.")
+@datum_options
 @terrain_option
 @click.option("--time", metavar="TIME", help="When, in ISO 8601. Without it every zone is active.")
 @json_option
@@ -75,8 +73,8 @@ def query(
     points: tuple[str, ...],
     local: bool,
     datum: str | None,
-    home_amsl: str | None,
-    geoid: str | None,
+    home_amsl: float | None,
+    geoid: float | None,
     terrain: Path | None,
     time: str | None,
     as_json: bool,
@@ -94,8 +92,8 @@ def query(
     _refuse_wrong_frame(zones, local)
     prober = Prober(
         zones,
-        None if home_amsl is None else number(home_amsl, "--home-amsl", -500, 9000),
-        None if geoid is None else number(geoid, "--geoid", -150, 150),
+        home_amsl,
+        geoid,
         _read_terrain(terrain) if terrain else None,
         None if time is None else parse_time(time, "--time"),
     )

@@ -22,6 +22,7 @@ from geofence_guard.formats.mission_steps import (
 )
 from geofence_guard.formats.wpl import MAX_ROWS, is_wpl, parse_wpl
 from geofence_guard.world.drafting import checked_origin
+from geofence_guard.world.site import HOME_HEIGHTS
 from geofence_guard.world.state import VehicleKind
 from geofence_guard.world.zones import ZoneSet
 
@@ -30,7 +31,6 @@ PX4 = 12
 KINDS = {1: VehicleKind.PLANE, 10: VehicleKind.ROVER, 11: VehicleKind.ROVER, 12: VehicleKind.SUB}
 """By MAV_TYPE."""
 LANDING_PATTERNS = {"fwlandingpattern": LAND, "vtollandingpattern": VTOL_LAND}
-HOME_HEIGHTS = -11_000, 9000
 
 
 def read_mission(path: Path) -> tuple[Mission, ZoneSet]:

@@ -18,6 +18,9 @@ Complexes = NDArray[np.complex128]
 """Points as east + north·j."""
 Coordinate = TypeVar("Coordinate", float, Floats)
 
+HOME_HEIGHTS = -11_000, 9000
+"""Metres above sea level, from the deepest trench to the highest summit."""
+
 
 class Origin(NamedTuple):
     """Where east 0, north 0 lies. Distances and bearings from it are exact on WGS 84."""
