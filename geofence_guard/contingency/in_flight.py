@@ -45,6 +45,8 @@ class WayHomeAnswer(NamedTuple):
     closing_in: float = math.inf
     """Seconds until the last way closes, at the present motion."""
     unchecked: tuple[str, ...] = ()
+    short_of_energy: bool = False
+    """It is the battery that closes it, and not what lies in the way."""
 
     @property
     def any_open(self) -> bool:
@@ -76,15 +78,16 @@ def answer(question: Question) -> tuple[WayHomeAnswer, Way | None]:
         dipping = _best(question, utmost)
         found, way, energy = dipping if dipping[0].any_open else (found, way, energy)
     spare = (usable - energy) / aircraft.battery_wh if metered else math.inf
-    closing_in = 0.0
+    closing_in, short = 0.0, spare <= 0
     if found.any_open and spare > 0:
-        closing_in = _closing_in(question, usable, usable - energy, way)
+        closing_in, short = _closing_in(question, usable, usable - energy, way)
     if not found.any_open and (refuge := _refuge(question, utmost)):
         found = found._replace(divert=refuge, divert_name="the nearest allowed place")
     unchecked = question.evidence.unchecked
     if aircraft.metered and not metered:
         unchecked = (*unchecked, "energy")
-    return found._replace(spare=spare, closing_in=closing_in, unchecked=unchecked), way
+    found = found._replace(spare=spare, closing_in=closing_in, short_of_energy=short)
+    return found._replace(unchecked=unchecked), way
 
 
 def _with_home_inside(question: Question) -> Question:
@@ -234,19 +237,23 @@ def _route(path: Floats) -> tuple[Vec, ...]:
     return tuple(map(tuple, (points[1:] if len(points) > 1 else points).tolist()))
 
 
-def _closing_in(question: Question, usable: float, spare_wh: float, way: Way | None) -> float:
+def _closing_in(
+    question: Question, usable: float, spare_wh: float, way: Way | None
+) -> tuple[float, bool]:
+    """The seconds, and whether it is for want of energy."""
     evidence = question.evidence
     if not (usable < math.inf or evidence.timed or evidence.ground or evidence.obstacles):
-        return math.inf  # Inside a fence that stays, the way flown out is a way back.
+        return math.inf, False  # Inside a fence that stays, the way flown out is a way back.
     spares = _spares(question, _future(question, usable), way)
     times, spares = np.append(0.0, AHEAD), np.append(spare_wh, spares)
     last = int(np.argmax(spares < 0)) if (spares < 0).any() else len(AHEAD)
     before, after = spares[last - 1 : last + 1]
     if after == -math.inf or (after < 0 and before == math.inf):
-        return float(times[last - 1])
+        return float(times[last - 1]), False
     if not after < before < math.inf:
-        return math.inf
-    return float(times[last - 1] + (times[last] - times[last - 1]) * before / (before - after))
+        return math.inf, False
+    share = before / (before - after)
+    return float(times[last - 1] + (times[last] - times[last - 1]) * share), True
 
 
 def _future(question: Question, usable: float) -> Departures:

@@ -98,7 +98,8 @@ class FailsafeSupervisor(Component):
         if (answer := self._way_home.answer) is None:
             # A line that was blocked has not opened just because nothing is known of it now.
             return Ways() if self._watch.ways.direct_open else self._watch.ways
-        why = ", ".join(answer.reasons) or "rth_energy"
+        ahead = "rth_energy" if answer.short_of_energy else "no way will be clear"
+        why = ", ".join(answer.reasons) or ahead
         ways = Ways(answer.direct_open, answer.detour, answer.divert, answer.closing_in, why)
         return ways._replace(known=True, divert_name=answer.divert_name)
 

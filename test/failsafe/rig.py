@@ -3,6 +3,7 @@
 import math
 from types import SimpleNamespace
 
+from geofence_guard.contingency.in_flight import WayHomeAnswer
 from geofence_guard.failsafe.watch import NODES
 from geofence_guard.guard.failsafe_supervisor import FailsafeSupervisor
 from geofence_guard.guard.parameters import parameters
@@ -67,7 +68,7 @@ class Rig:
         self.supervisor._way_home = self._way_home
 
     def ways(self, *, direct_open=False, detour=(), divert=(), closing_in=math.inf):
-        self._way_home.answer = SimpleNamespace(
+        self._way_home.answer = WayHomeAnswer(
             direct_open=direct_open,
             detour=detour,
             divert=divert,

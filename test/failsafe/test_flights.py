@@ -70,3 +70,18 @@ def test_a_hold_for_a_dead_node_does_not_spoil_a_stop_at_the_fence(dies_at):
     flight = flying.finish()
     assert flight.actions[0].action.value == "hold"
     assert max(each.east for each in flight.track) < 398.5
+
+
+def test_a_zone_that_will_close_over_home_is_not_blamed_on_the_battery():
+    over_home = {"kind": "exclusion", "circle": {"center": [100, 160], "radius": 20}}
+    over_home["active_from"] = "2030-06-01T09:00:40Z"
+    flight = simulate(
+        {
+            "duration": 10,
+            "start_time": "2030-06-01T09:00:00Z",
+            "fence": {"zones": [*FENCE["zones"], over_home]},
+            "vehicle": {"start": [100, 160, 10]},
+        }
+    )
+    assert flight.actions[0].cause == "way_home"
+    assert flight.events_of("fault")[-1].message == "the way home is closing: no way will be clear"

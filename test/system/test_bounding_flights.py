@@ -64,6 +64,18 @@ def test_head_on_it_slows_late_and_rests_on_the_margin(copter):
     assert not flight.actions
 
 
+@pytest.mark.parametrize("mode", ["BRAKE", "RTL", "LAND"])
+def test_a_change_of_mode_late_in_a_stop_stays_inside(copter, mode):
+    flight = copter(at=(110, 0, 40))
+    flight.push(east=10.0)
+    flight.until(lambda: flight.truth.east > EAST - 6, 60, "the end of the stop")
+    flight.gcs.set_mode(mode)
+    flight.wait(7)
+    closest = min(map(inside, flight.track))
+    print(f"FIGURE {mode} 6 m from the fence: closest {closest:.2f}")
+    assert closest > 1
+
+
 @pytest.mark.parametrize("blowing", [0, 8])
 @pytest.mark.parametrize("speed", [8, 15])
 def test_turning_commands_stay_inside(copter, speed, blowing):
