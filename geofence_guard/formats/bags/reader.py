@@ -86,7 +86,14 @@ def open_bag(path: Path) -> Iterator[Bag]:
         files = sorted(each for each in folder.iterdir() if STORAGE_NAME.fullmatch(each.name))
         if not files:
             raise InputError("the folder holds no .mcap, .db3 or .bag file; name the bag's folder")
-        yield Bag([_scan(each, open_files) for each in files if each.stat().st_size])
+        yield Bag([_scan_part(each, open_files) for each in files if each.stat().st_size])
+
+
+def _scan_part(path: Path, open_files: ExitStack) -> Contents:
+    """A power loss can leave one file of a split bag all zeros, and the others are still good."""
+    with mapped(path) as file:
+        unwritten = not any(file[:16])
+    return Contents([], whole=False) if unwritten else _scan(path, open_files)
 
 
 def _scan(path: Path, open_files: ExitStack) -> Contents:

@@ -97,6 +97,9 @@ def test_split_files_and_messages_out_of_order_come_in_order(tmp_path):
         storage_file = tmp_path / name / f"{name}.mcap"
         storage_file.rename(tmp_path / storage_file.name)
     assert read(tmp_path) == ([(t, t) for t in range(5)], [])
+    (tmp_path / "c.mcap").write_bytes(bytes(4096))
+    messages, (warning,) = read(tmp_path)
+    assert (len(messages), "cut short" in warning) == (5, True)
 
 
 @pytest.mark.parametrize("container", ["ours", "mcap, chunks compressed", "sqlite", "ros1"])
