@@ -6,14 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from geofence_guard.audit.policy import BatteryLimit, FenceLimits, Policy, Response, Rule, set_or
+from geofence_guard.autopilot.own_fence import CEILING, HOME_CIRCLE, UNION, UPLOADED
 from geofence_guard.formats.logs.model import Sender
 from geofence_guard.world.site import Floats
 from geofence_guard.world.state import Control, VehicleKind
 
-CEILING, CIRCLE, ZONES = 1, 2, 4
-"""The bits of FENCE_TYPE."""
-UNION = 2
-"""A bit of FENCE_OPTIONS."""
 LEVELS = {"low": "LOW", "critical": "CRT"}
 FULL_LIST = 500
 """With more parameters than this, one that is absent does not exist."""
@@ -23,7 +20,7 @@ CONTINUE_MISSION = 2
 
 class ArduPilot(Policy):
     ground_station_id = ("MAV_GCS_SYSID", "SYSID_MYGCS")
-    fence_types = CEILING | CIRCLE | ZONES
+    fence_types = CEILING | HOME_CIRCLE | UPLOADED
     throttle_limit = "FS_THR_VALUE"
     battery_lands: tuple[int, ...] = ()
     fence_lands: tuple[int, ...] = ()
@@ -80,12 +77,12 @@ class ArduPilot(Policy):
         on = np.where(np.isnan(switched) | report_only, enabled, switched) > 0
         ceiling, radius = (
             set_or(self.series(times, name) * on * bool(types & bit), math.inf)
-            for name, bit in (("FENCE_ALT_MAX", CEILING), ("FENCE_RADIUS", CIRCLE))
+            for name, bit in (("FENCE_ALT_MAX", CEILING), ("FENCE_RADIUS", HOME_CIRCLE))
         )
         if self.get(self.log.end, "FENCE_ALT_MAX_TP") not in (None, 1):  # Not a height above home.
             ceiling[:] = math.inf
         union = bool(self.bits(self.log.end, "FENCE_OPTIONS") & UNION)
-        return FenceLimits(ceiling, radius, bool(types & ZONES), union)
+        return FenceLimits(ceiling, radius, bool(types & UPLOADED), union)
 
     def _battery_limit_names(self, pack: int, kind: str) -> tuple[str, str]:
         volts, charge = f"{_prefix(pack)}_{kind}_VOLT", f"{_prefix(pack)}_{kind}_MAH"
@@ -155,7 +152,7 @@ class Sub(ArduPilot):
 
 
 class Rover(ArduPilot):
-    fence_types = CIRCLE | ZONES
+    fence_types = HOME_CIRCLE | UPLOADED
 
     def link(self, t: float) -> Rule:
         return self._delayed(
@@ -189,7 +186,7 @@ class Rover(ArduPilot):
 
 
 class Plane(ArduPilot):
-    fence_types = ZONES
+    fence_types = UPLOADED
     throttle_limit = "THR_FS_VALUE"
     glide = ("FBWA", "FBWB", "AUTO")
 

@@ -11,6 +11,7 @@ from geofence_guard.audit.findings import Breach
 from geofence_guard.audit.policy import Policy, Response
 from geofence_guard.formats.logs.model import Cause, FlightLog, Moment
 from geofence_guard.world.fence import Fence
+from geofence_guard.world.fence_watch import distances_in_turn
 from geofence_guard.world.ground import Terrain
 from geofence_guard.world.placing import nearby, refuse_swapped
 from geofence_guard.world.site import Floats
@@ -86,13 +87,7 @@ def track_distances(log: FlightLog, fence: Fence) -> Floats:
 
 
 def _distances(log: FlightLog, fence: Fence, track: Floats) -> Floats:
-    distances = np.full(len(track), np.nan)
-    rows_of: dict[Fence, list[int]] = {}
-    for row, t in enumerate(track[:, 0].tolist()):
-        rows_of.setdefault(_active(log, fence, t), []).append(row)
-    for active, rows in rows_of.items():
-        distances[rows] = active.distances(track[rows, 1:])
-    return distances
+    return distances_in_turn((_active(log, fence, t) for t in track[:, 0].tolist()), track[:, 1:])
 
 
 def _active(log: FlightLog, fence: Fence, t: float) -> Fence:

@@ -7,13 +7,13 @@ import numpy as np
 
 from geofence_guard.audit.policy import BatteryLimit, FenceLimits, Policy, Response, Rule
 from geofence_guard.failsafe import settings as rows
-from geofence_guard.failsafe.ground_link import MISSION_PLANNER, ONBOARD_COMPUTERS
+from geofence_guard.failsafe.ground_link import ground_stations
 from geofence_guard.formats.logs.model import FlightLog, Sender
 from geofence_guard.formats.logs.timeline import Timeline
 from geofence_guard.leak.settings import LeakSettings
 from geofence_guard.world.settings import Parameters
 from geofence_guard.world.site import Floats
-from geofence_guard.world.state import Control
+from geofence_guard.world.state import Control, Heartbeat
 
 SINGLE_PRECISION = 2e-6
 
@@ -26,16 +26,12 @@ class OwnPolicy(Policy):
         super().__init__(log, {"gcs_system": self._failsafes(log.end).gcs_system})
 
     def counts(self, sender: Sender) -> bool:
-        settings = self._failsafes(self.log.end)
-        stations = {
-            each.component
+        beats = {
+            each: Heartbeat(each.system or 0, each.component or 0)
             for each in self.log.contacts
-            if each.is_ground_station and each.system == settings.gcs_system
+            if each.is_ground_station
         }
-        named = settings.gcs_component or (MISSION_PLANNER in stations and MISSION_PLANNER)
-        chosen = {named} if named else stations - set(ONBOARD_COMPUTERS)
-        ours = sender.is_ground_station and sender.system == settings.gcs_system
-        return ours and sender.component in chosen
+        return beats.get(sender) in ground_stations(beats.values(), self._failsafes(self.log.end))
 
     def link(self, t: float) -> Rule:
         rule = self._row(t, "gcs_loss", "link_timeout", self._failsafes(t).link_timeout)

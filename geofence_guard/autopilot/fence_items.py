@@ -6,17 +6,17 @@ from itertools import islice
 
 import numpy as np
 
-from geofence_guard.autopilot.items import DATUM_OF_FRAME, Item
+from geofence_guard.autopilot.items import DATUM_OF_FRAME, WAYPOINT, Item
 from geofence_guard.errors import InputError
 from geofence_guard.world.drafting import Draft, Drafts, checked_origin
 from geofence_guard.world.outlines import rings_of
 from geofence_guard.world.zones import Circle, Datum, Height, Kind, ZoneSet
 
-WAYPOINT = 16
 RETURN_POINT = 5000
 RALLY_POINT = 5100
 VERTEX = {Kind.INCLUSION: 5001, Kind.EXCLUSION: 5002}
 CIRCLE = {Kind.INCLUSION: 5003, Kind.EXCLUSION: 5004}
+FENCE_COMMANDS = (RETURN_POINT, RALLY_POINT, *VERTEX.values(), *CIRCLE.values())
 FRAME = {Datum.AMSL: 0, Datum.HOME: 3, Datum.AGL: 10}
 
 _KINDS = {command: kind for table in (VERTEX, CIRCLE) for kind, command in table.items()}

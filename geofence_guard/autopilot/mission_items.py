@@ -4,16 +4,23 @@ import math
 from collections.abc import Sequence
 
 from geofence_guard.autopilot.datums import GeoPoint
-from geofence_guard.autopilot.items import DATUM_OF_FRAME
+from geofence_guard.autopilot.items import (
+    DATUM_OF_FRAME,
+    LANDINGS,
+    LOITERS,
+    PLACE_PAYLOAD,
+    SPLINE,
+    TAKEOFFS,
+    WAYPOINT,
+)
 from geofence_guard.wiring.topic import Message
 from geofence_guard.world.site import Site
 from geofence_guard.world.vectors import Vec
 from geofence_guard.world.zones import Datum
 
-GOES_SOMEWHERE = frozenset({16, 17, 18, 19, 21, 22, 31, 82, 84, 85, 94})
-"""The MAV_CMD_NAV commands whose position is one to fly to."""
-COMES_DOWN = (21, 85, 94)
-"""Those that are flown to at the height that the vehicle has, as is any with a height of 0."""
+COMES_DOWN = (*LANDINGS, PLACE_PAYLOAD)
+"""These are flown to at the height that the vehicle has, as is any item with a height of 0."""
+GOES_SOMEWHERE = (WAYPOINT, SPLINE, *LOITERS, *TAKEOFFS, *COMES_DOWN)
 ABOVE_SEA = (0, 5)
 """MAV_FRAME_GLOBAL and its integer twin."""
 

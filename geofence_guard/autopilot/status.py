@@ -20,7 +20,7 @@ LEAK_HOLD = 3.0
 """ArduSub's alarm lasts at least this long, and the text can come before the status."""
 
 STANDBY, ACTIVE, CRITICAL, EMERGENCY = 3, 4, 5, 6
-"""MAV_STATE."""
+"""MAV_STATE. Every failsafe sets CRITICAL."""
 LANDED_STATES = {1: Phase.GROUND, 2: Phase.UNDER_WAY, 3: Phase.TAKEOFF, 4: Phase.LANDING}
 RC_RECEIVER = 1 << 16
 OTHER_POSITION_SENSORS = 1 << 6 | 1 << 7

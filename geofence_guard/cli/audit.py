@@ -19,6 +19,7 @@ from geofence_guard.cli.output import (
 )
 from geofence_guard.formats.documents import number
 from geofence_guard.formats.parameters import read_parameters
+from geofence_guard.formats.terrain import read_terrain
 
 
 @click.command()
@@ -57,11 +58,7 @@ def audit(
     seconds = number(tolerance, "--tolerance", 0, 600)
     overrides = {name: value for path in params for name, value in read_parameters(path).items()}
     zones = fences.read() if fences.given else None
-    ground = None
-    if terrain:
-        from geofence_guard.formats.terrain import read_terrain
-
-        ground = read_terrain(terrain)
+    ground = read_terrain(terrain) if terrain else None
     with progress(f"Reading {log.name}") as done:
         policy = read_log(log, overrides, done, system, namespace)
     result = audit_flight(policy, zones, seconds, ground)

@@ -16,6 +16,7 @@ from geofence_guard.cli.output import (
     report_option,
     save_report,
     show_warnings,
+    terrain_option,
 )
 from geofence_guard.contingency.aircraft import CALM, Aircraft, Wind
 from geofence_guard.contingency.mission import Mission
@@ -44,7 +45,7 @@ STRONGEST_WIND = 100.0
 @click.command()
 @click.argument("mission", type=FILE)
 @fence_options
-@click.option("--terrain", type=FILE, help="A .hgt, GeoTIFF or YAML grid, or a folder of tiles.")
+@terrain_option
 @click.option("--obstacles", type=FILE, help="GeoJSON, with each top as height_m above sea level.")
 @click.option("--landing-zones", type=FILE, help="GeoJSON of places to divert to.")
 @click.option("--vehicle", type=FILE, help="The battery, speeds, powers and clearances.")

@@ -17,7 +17,7 @@ FILE = click.Path(path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 report_option = click.option("--report", type=FILE, metavar="FILE.html", help="Draw the result.")
 terrain_option = click.option(
-    "--terrain", type=FILE, help="A terrain file or folder, for heights above ground."
+    "--terrain", type=FILE, help="A .hgt, GeoTIFF or YAML grid, or a folder of tiles."
 )
 
 

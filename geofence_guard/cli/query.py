@@ -19,9 +19,9 @@ from geofence_guard.cli.output import (
 from geofence_guard.errors import InputError
 from geofence_guard.formats.fences.times import parse_time
 from geofence_guard.formats.fences.values import height_of
+from geofence_guard.formats.terrain import read_terrain
 from geofence_guard.world.drafting import check_metres, checked_origin
 from geofence_guard.world.fence import Status
-from geofence_guard.world.ground import Terrain
 from geofence_guard.world.probing import Answer, Prober
 from geofence_guard.world.zones import Datum, Height, ZoneSet
 
@@ -94,7 +94,7 @@ def query(
         zones,
         home_amsl,
         geoid,
-        _read_terrain(terrain) if terrain else None,
+        read_terrain(terrain) if terrain else None,
         None if time is None else parse_time(time, "--time"),
     )
     answers = [_answer(prober, point, local) for point in asked]
@@ -110,12 +110,6 @@ def query(
         click.echo("\n".join(lines))
     if {Status.BREACH, Status.UNKNOWN} & set(statuses):
         raise SystemExit(1)
-
-
-def _read_terrain(path: Path) -> Terrain:
-    from geofence_guard.formats.terrain import read_terrain
-
-    return read_terrain(path)
 
 
 def _parse(typed: str, local: bool, datum: str | None) -> _Point:

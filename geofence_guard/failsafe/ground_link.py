@@ -1,11 +1,22 @@
 """Which heartbeats are the ground station's."""
 
+from collections.abc import Iterable
+
 from geofence_guard.failsafe.settings import FailsafeSettings
 from geofence_guard.world.state import GROUND_STATION, Heartbeat
 
 MISSION_PLANNER = 190
 """The component id of QGroundControl and Mission Planner."""
 ONBOARD_COMPUTERS = range(191, 195)
+
+
+def ground_stations(senders: Iterable[Heartbeat], settings: FailsafeSettings) -> list[Heartbeat]:
+    """Those of the senders that count as the ground station."""
+    posing = [s for s in senders if (s.system, s.type) == (settings.gcs_system, GROUND_STATION)]
+    named = [s for s in posing if s.component == (settings.gcs_component or MISSION_PLANNER)]
+    if named or settings.gcs_component:
+        return named
+    return [each for each in posing if each.component not in ONBOARD_COMPUTERS]
 
 
 class GroundLink:
@@ -17,14 +28,8 @@ class GroundLink:
 
         Where several senders could be it, the quietest counts, so that none can hide another.
         """
-        beats = {
-            sender.component: heard
-            for sender, heard in self.last_beats.items()
-            if sender.system == settings.gcs_system and sender.type == GROUND_STATION
-        }
-        if settings.gcs_component or MISSION_PLANNER in beats:
-            return beats.get(settings.gcs_component or MISSION_PLANNER)
-        return min((beats[each] for each in beats if each not in ONBOARD_COMPUTERS), default=None)
+        stations = ground_stations(self.last_beats, settings)
+        return min((self.last_beats[each] for each in stations), default=None)
 
     def others(self, since: float) -> str:
         """Names who has been beating lately, as a hint at a wrong id or a masking sender."""

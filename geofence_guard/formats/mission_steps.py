@@ -3,27 +3,45 @@
 import math
 from collections.abc import Sequence
 
-from geofence_guard.autopilot.items import DATUM_OF_FRAME, Item
+from geofence_guard.autopilot.items import (
+    CHANGE_SPEED,
+    DATUM_OF_FRAME,
+    DELAY,
+    JUMP,
+    JUMP_TO_TAG,
+    LANDINGS,
+    LOITER_FOREVER,
+    LOITER_TIME,
+    LOITER_TO_HEIGHT,
+    LOITER_TURNS,
+    LOITERS,
+    PLACE_PAYLOAD,
+    RETURN,
+    SET_HOME,
+    SPLINE,
+    TAG,
+    TAKEOFFS,
+    VTOL_LAND,
+    VTOL_TAKEOFF,
+    WAYPOINT,
+    Item,
+)
 from geofence_guard.contingency.mission import Step, Verb
 from geofence_guard.errors import InputError
 from geofence_guard.world.drafting import checked_origin
 
-WAYPOINT, LOITER_FOREVER, LOITER_TURNS, LOITER_TIME, RETURN, LAND, TAKEOFF = range(16, 23)
-LOITER_TO_HEIGHT, SPLINE, VTOL_TAKEOFF, VTOL_LAND, DELAY, PLACE_PAYLOAD = 31, 82, 84, 85, 93, 94
-JUMP, CHANGE_SPEED, SET_HOME, TAG, JUMP_TO_TAG = 177, 178, 179, 600, 601
-FENCE_COMMANDS = (5000, 5001, 5002, 5003, 5004, 5100)
 VERBS = {
     WAYPOINT: Verb.WAYPOINT,
     SPLINE: Verb.SPLINE,
     PLACE_PAYLOAD: Verb.TOUCH_DOWN,
-    **dict.fromkeys((LOITER_FOREVER, LOITER_TURNS, LOITER_TIME, LOITER_TO_HEIGHT), Verb.LOITER),
-    **dict.fromkeys((TAKEOFF, VTOL_TAKEOFF), Verb.TAKEOFF),
-    **dict.fromkeys((LAND, VTOL_LAND), Verb.LAND),
+    **dict.fromkeys(LOITERS, Verb.LOITER),
+    **dict.fromkeys(TAKEOFFS, Verb.TAKEOFF),
+    **dict.fromkeys(LANDINGS, Verb.LAND),
 }
 UNFORESEEABLE = {
     23: "a landing in local coordinates",
     24: "a take-off in local coordinates",
-    25: "following another vehicle",
+    **dict.fromkeys((25, 32, 33), "following another vehicle"),
     30: "flying on until a height is reached",
     34: "an orbit with no end",
     35: "a figure of eight",
@@ -37,8 +55,7 @@ UNFORESEEABLE = {
     42702: "a scripted manoeuvre",
     42703: "holding an attitude",
 }
-NAVIGATION = set(range(16, 95)) - {80}
-"""The commands that MAVLink keeps for moving the vehicle. 80 only points a camera."""
+"""Any other command leaves the path as it is. Real missions hold private ones, such as 86."""
 LARGEST = 1e6
 """Of a height, a radius or a wait."""
 COPTER_CIRCLE = 10.0
@@ -73,9 +90,8 @@ def _step(item: Item, tags: dict[float, int], *, px4: bool) -> Step:
         return Step(seq, Verb.SPEED, speed=min(second, LARGEST) if second > 0 else math.nan)
     if command == SET_HOME:
         return Step(seq, Verb.UNKNOWN, remark="it moves home; set home in the file and remove it")
-    if command in UNFORESEEABLE or command in NAVIGATION:
-        what = UNFORESEEABLE.get(command, f"command {command}")
-        return Step(seq, Verb.UNKNOWN, remark=f"the path of {what} is not known")
+    if command in UNFORESEEABLE:
+        return Step(seq, Verb.UNKNOWN, remark=f"the path of {UNFORESEEABLE[command]} is not known")
     return Step(seq, Verb.OTHER)
 
 

@@ -5,19 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from geofence_guard.autopilot.fence_items import zones_from_items
-from geofence_guard.autopilot.items import Item
+from geofence_guard.autopilot.fence_items import FENCE_COMMANDS, zones_from_items
+from geofence_guard.autopilot.items import LAND, LOITER_TO_HEIGHT, VTOL_LAND, WAYPOINT, Item
+from geofence_guard.autopilot.modes import Firmware
 from geofence_guard.contingency.mission import MOVES, Mission, Step, Verb
 from geofence_guard.errors import InputError
 from geofence_guard.formats.documents import mapping, number, parse_json, sequence, shown
 from geofence_guard.formats.fences.plan import parse_plan_fence
 from geofence_guard.formats.files import decode, naming, read_bytes
 from geofence_guard.formats.mission_steps import (
-    FENCE_COMMANDS,
-    LAND,
-    LOITER_TO_HEIGHT,
-    VTOL_LAND,
-    WAYPOINT,
     steps_from_items,
 )
 from geofence_guard.formats.wpl import MAX_ROWS, is_wpl, parse_wpl
@@ -27,9 +23,8 @@ from geofence_guard.world.state import VehicleKind
 from geofence_guard.world.zones import ZoneSet
 
 MAX_BYTES = 64 * 2**20
-PX4 = 12
 KINDS = {1: VehicleKind.PLANE, 10: VehicleKind.ROVER, 11: VehicleKind.ROVER, 12: VehicleKind.SUB}
-"""By MAV_TYPE."""
+"""By MAV_TYPE. A VTOL is left out, since its items say when it flies on wings."""
 LANDING_PATTERNS = {"fwlandingpattern": LAND, "vtollandingpattern": VTOL_LAND}
 
 
@@ -78,7 +73,7 @@ def _from_plan(document: object) -> tuple[Mission, ZoneSet]:
         items += _items(entry, items[-1][0] + 1 if items else 1)
         if len(items) > MAX_ROWS:
             raise InputError(f"it has over {MAX_ROWS:,} items, the limit of MAVLink; split it")
-    px4 = plan.get("firmwaretype") == PX4
+    px4 = plan.get("firmwaretype") == Firmware.PX4.value
     kind = KINDS.get(_whole(plan.get("vehicletype", 0), "vehicleType"))
     mission = Mission(steps_from_items(items, px4=px4), kind=kind, flies_to_takeoff=px4)
     if home := plan.get("plannedhomeposition"):

@@ -6,6 +6,7 @@ from weakref import WeakValueDictionary
 
 from geofence_guard.errors import InputError
 from geofence_guard.formats.files import expanded
+from geofence_guard.formats.terrain import read_terrain
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.component import Driver
 from geofence_guard.wiring.fence_topics import FENCE
@@ -47,7 +48,8 @@ class FenceFeed:
         self.origin_assumed = False
         """With no vehicle to say where the odometry origin is, the fence file's is taken."""
         self._driver, self._index = driver, index
-        self._terrain = _read_terrain(parameters[FenceSettings].terrain)
+        terrain = parameters[FenceSettings].terrain
+        self._terrain = read_terrain(expanded(terrain)) if terrain else None
         self.whole: Fence | None = None
         """With every zone active, whatever the time."""
         self._placed = _Placed(self.site, None, None, self.problem)
@@ -111,14 +113,6 @@ class FenceFeed:
         if self._stale:
             self._withdraw_if_displaced()
             self._rebuild()
-
-
-def _read_terrain(path: str) -> Terrain | None:
-    if not path:
-        return None
-    from geofence_guard.formats.terrain import read_terrain
-
-    return read_terrain(expanded(path))
 
 
 def _place(

@@ -16,7 +16,7 @@ from std_srvs.srv import SetBool, Trigger
 
 from geofence_guard.errors import InputError
 from geofence_guard.nodes.inbox import Inbox
-from geofence_guard.wiring.codecs import SITE_FRAME, set_stamp
+from geofence_guard.wiring.codecs import encoded, restamped
 from geofence_guard.wiring.topic import Delivery, Message, Topic
 
 T = TypeVar("T")
@@ -107,13 +107,8 @@ class RosDriver:
         return self._publishers[topic.name]
 
     def publish(self, topic: Topic[T], value: T) -> None:
-        publisher = self.advertise(topic)
-        message = publisher.msg_type()
-        if header := getattr(message, "header", None):
-            header.frame_id = SITE_FRAME
-            set_stamp(header.stamp, self.utc())
-        topic.codec.encode(_restamped(value, self.clock_step()), message, new_message)
-        publisher.publish(message)
+        stamped = restamped(value, self.clock_step())
+        self.advertise(topic).publish(encoded(topic.codec, stamped, self.utc(), new_message))
 
     def subscribe(self, topic: Topic[T], receive: Callable[[float, T], None]) -> None:
         if topic.name not in self._receivers:
@@ -179,7 +174,7 @@ class RosDriver:
 
     def _receive(self, topic: Topic[Any], message: Message) -> None:
         try:
-            value = _restamped(topic.codec.decode(message), -self.clock_step())
+            value = restamped(topic.codec.decode(message), -self.clock_step())
         except (ValueError, TypeError, LookupError) as error:
             self.refuse(topic, error)
             return
@@ -212,9 +207,3 @@ class RosDriver:
 
     def _note_failure(self, work: Future[None]) -> None:
         self._failure = self._failure or work.exception()
-
-
-def _restamped(value: Any, shift: float) -> Any:
-    if shift and "stamp" in getattr(value, "_fields", ()):
-        return value._replace(stamp=value.stamp + shift)
-    return value

@@ -18,6 +18,7 @@ from geofence_guard.guard.recorder_settings import RecorderSettings
 from geofence_guard.nodes.driver import message_class, new_message
 from geofence_guard.nodes.shell import Shell, run
 from geofence_guard.wiring import bag_topics
+from geofence_guard.wiring.codecs import encoded
 from geofence_guard.wiring.component import Component, Driver
 from geofence_guard.wiring.topic import Delivery, Topic
 from geofence_guard.world.events import Health, Level
@@ -110,8 +111,7 @@ class Recorder(Component):
         self._bag.flush()
         if self._missed or self.parameters.chosen != self._written_parameters:
             self._written_parameters = self.parameters.chosen
-            message = new_message(bag_topics.PARAMETERS.codec.message_type)
-            bag_topics.PARAMETERS.codec.encode(self.parameters.chosen, message, new_message)
+            message = encoded(bag_topics.PARAMETERS.codec, self.parameters.chosen, now, new_message)
             self._bag.write(bag_topics.PARAMETERS, now, serialize_message(message))
         if self._missed:
             self._missed = False

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geofence_guard.world.runs import entries
 from geofence_guard.world.site import Complexes, Flags, Floats, Indices
 
 OFFSETS = np.radians(np.arange(-170, 171, 5))
@@ -39,10 +40,8 @@ class Hazards:
 
     def free_length(self, direction: complex, grace: float) -> float:
         """How far one can go along a unit vector before being `grace` too near to something."""
-        along = self.points * direction.conjugate()
-        depth = max(self.clearance - grace, 0) ** 2 - along.imag**2
-        met = (depth > 0) & (along.real > 0)
-        return float((along.real[met] - np.sqrt(depth[met])).min(initial=np.inf))
+        met = entries(self.points * direction.conjugate(), max(self.clearance - grace, 0))
+        return float(met.min(initial=np.inf))
 
 
 def _nearest_by_bearing(points: Complexes, distances: Floats) -> Complexes:

@@ -1,7 +1,6 @@
 """The record of a simulated or replayed flight."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from geofence_guard.wiring.component import Driver
 from geofence_guard.world.actions import Action, Order
 from geofence_guard.world.events import Event
 from geofence_guard.world.fence import Fence
+from geofence_guard.world.fence_watch import distances_in_turn
 from geofence_guard.world.site import Floats
 from geofence_guard.world.vectors import Vec
 
@@ -60,15 +60,8 @@ class Flight:
 
     def distances(self) -> Floats:
         """From each sample to the fence then in force, or else to the flight's."""
-        places = np.reshape(self.track, (-1, 4))[:, 1:]
-        rows = defaultdict(list)
-        for row, fence in enumerate(self._in_force):
-            rows[fence or self.fence].append(row)
-        found = np.full(len(places), np.nan)
-        for fence, chosen in rows.items():
-            if fence:
-                found[chosen] = fence.distances(places[chosen])
-        return found
+        fences = (each or self.fence for each in self._in_force)
+        return distances_in_turn(fences, np.reshape(self.track, (-1, 4))[:, 1:])
 
     def events_of(self, *kinds: str) -> list[Event]:
         return [event for event in self.events if event.kind in kinds]

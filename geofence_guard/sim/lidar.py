@@ -6,14 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from geofence_guard.world.obstacles import Scan
-from geofence_guard.world.site import Floats
+from geofence_guard.world.site import Complexes, Floats, Indices
 from geofence_guard.world.vectors import Quaternion, Vec, rotate
-
-Vectors = NDArray[np.complex128]
-Indices = NDArray[np.intp]
 
 BEAMS = 360
 NEAREST = 0.2
@@ -63,7 +59,7 @@ class Lidar:
         ranges[ranges < NEAREST] = -np.inf
         return Scan(stamp, -math.pi, math.tau / BEAMS, NEAREST, reach, ranges)
 
-    def _hits(self, starts: Vectors, ends: Vectors) -> tuple[Indices, Indices, Floats]:
+    def _hits(self, starts: Complexes, ends: Complexes) -> tuple[Indices, Indices, Floats]:
         """Each wall is tried against only the beams within the angle that it covers."""
         sweep = np.angle(ends * starts.conj())
         low = (np.angle(starts) + np.minimum(sweep, 0) + math.pi) * (BEAMS / math.tau)

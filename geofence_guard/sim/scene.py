@@ -8,6 +8,7 @@ import numpy as np
 
 from geofence_guard.errors import InputError
 from geofence_guard.formats.files import expanded
+from geofence_guard.formats.terrain import read_terrain
 from geofence_guard.guard.sim_settings import SimSettings
 from geofence_guard.sim.berth import find_berth, usual_height
 from geofence_guard.sim.scenario import Scenario
@@ -67,8 +68,6 @@ class Scene:
         return fence if epoch is None else fence.during(epoch, epoch + self._scenario.duration)
 
     def _lay_terrain(self, path: Path) -> None:
-        from geofence_guard.formats.terrain import read_terrain
-
         if self.site.origin is None:
             raise InputError("terrain needs a place on the Earth; give the fence an origin")
         terrain = read_terrain(path)

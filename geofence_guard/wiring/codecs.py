@@ -23,6 +23,22 @@ def set_stamp(stamp: Message, time: float) -> None:
     stamp.sec, stamp.nanosec = divmod(round(time * 1e9), 1_000_000_000)
 
 
+def restamped(value: Any, shift: float) -> Any:
+    if shift and "stamp" in getattr(value, "_fields", ()):
+        return value._replace(stamp=value.stamp + shift)
+    return value
+
+
+def encoded(codec: Codec[Any], value: object, time: float, new: NewMessage) -> Message:
+    """Stamped with `time`, unless the value has a stamp of its own."""
+    message = new(codec.message_type)
+    if header := getattr(message, "header", None):
+        header.frame_id = SITE_FRAME
+        set_stamp(header.stamp, time)
+    codec.encode(value, message, new)
+    return message
+
+
 def vector(message: Message) -> Vec:
     return message.x, message.y, message.z
 

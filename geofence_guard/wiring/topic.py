@@ -31,7 +31,7 @@ class Codec(Generic[T]):
     decode: Callable[[Message], T]
     """Raises ValueError, with the reason, for a message that must not be used."""
     encode: Callable[[T, Message, NewMessage], None]
-    """Fills in a blank message. The driver has stamped its header, in the `map` frame."""
+    """Fills in a blank message. Its header is stamped already, in the `map` frame."""
     slow: bool = False
     """Decoding may take long enough to delay a setpoint, so a node defers it."""
 

@@ -1,9 +1,14 @@
 """Follows a vehicle from sample to sample, and says which zones it enters."""
 
 import math
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
 
 from geofence_guard.world.fence import Clearance, Fence
 from geofence_guard.world.region import NOWHERE
+from geofence_guard.world.site import Floats
 from geofence_guard.world.state import Control, Motion, Phase, VehicleState
 from geofence_guard.world.vectors import Vec
 from geofence_guard.world.zones import Kind
@@ -75,6 +80,18 @@ class FenceWatch:
         entered = sorted(zones - self._breached)
         self._breached |= zones
         return entered
+
+
+def distances_in_turn(fences: Iterable[Fence | None], positions: Floats) -> Floats:
+    """From each position to the fence that was in force for it. NaN where none was."""
+    rows = defaultdict(list)
+    for row, fence in enumerate(fences):
+        rows[fence].append(row)
+    found = np.full(len(positions), np.nan)
+    for fence, chosen in rows.items():
+        if fence:
+            found[chosen] = fence.distances(positions[chosen])
+    return found
 
 
 def _allowed_heights(fence: Fence, position: Vec) -> tuple[float, float]:

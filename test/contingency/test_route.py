@@ -158,7 +158,7 @@ def test_the_terrain_frame_without_terrain_is_a_no_go_that_says_why(desk):
     assert "--terrain" in result["conflicts"][0]["message"]
 
 
-@pytest.mark.parametrize("unknown", [to(10, 10, 20, frame=1), item(92), item(37), item(179, 50, 0)])
+@pytest.mark.parametrize("unknown", [to(10, 10, 20, frame=1), item(92), item(32), item(179, 50, 0)])
 def test_an_item_whose_path_is_unknown_is_a_no_go(desk, unknown):
     assert faults(desk.check([takeoff(20), unknown, RTL])) == [(2, "unchecked_item", None)]
 

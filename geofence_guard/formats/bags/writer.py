@@ -12,7 +12,7 @@ from geofence_guard.formats.bags.message_types import define, new_message, pack
 from geofence_guard.formats.files import draft_beside, naming
 from geofence_guard.wiring.bag_topics import NAMESPACE, PARAMETERS
 from geofence_guard.wiring.bus import Bus
-from geofence_guard.wiring.codecs import SITE_FRAME, set_stamp
+from geofence_guard.wiring.codecs import encoded, restamped
 from geofence_guard.wiring.topic import Topic
 from geofence_guard.world.settings import Parameters
 
@@ -30,13 +30,7 @@ def recording(folder: Path, bus: Bus, parameters: Parameters) -> Iterator[None]:
     epoch = (bus.utc() or bus.now) - bus.now
 
     def write(now: float, topic: Topic[Any], value: Any) -> None:
-        message = new_message(topic.codec.message_type)
-        if header := getattr(message, "header", None):
-            header.frame_id = SITE_FRAME
-            set_stamp(header.stamp, epoch + now)
-        if epoch and hasattr(value, "stamp"):
-            value = value._replace(stamp=epoch + value.stamp)
-        topic.codec.encode(value, message, new_message)
+        message = encoded(topic.codec, restamped(value, epoch), epoch + now, new_message)
         bag.write(topic, epoch + now, pack(message))
         if bag.backlog > FLUSH_BYTES:
             with naming(folder):

@@ -3,11 +3,10 @@
 import math
 
 from geofence_guard.autopilot.modes import Mode
+from geofence_guard.autopilot.status import CRITICAL
 from geofence_guard.formats.logs.model import Alarm, Cause, Contact, FlightLog, Moment, Sender, Step
 from geofence_guard.world.state import GROUND_STATION, Heartbeat
 
-CRITICAL = 5
-"""MAV_STATE_CRITICAL, which every failsafe sets."""
 FENCE_SENSOR = 1 << 20
 BLACKOUT = 2.5
 """Seconds of silence from an autopilot that beats once a second."""
