@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from rclpy.node import Node
 from rclpy.serialization import serialize_message
@@ -155,7 +155,7 @@ class RecorderShell(Shell):
         ):
             self._record(topic)
 
-    def spin(self) -> NoReturn:
+    def spin(self) -> None:
         try:
             super().spin()
         finally:

@@ -27,6 +27,7 @@ from geofence_guard.world.reports import NodeReport
 from geofence_guard.world.settings import Parameters
 from geofence_guard.world.site import Origin
 
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 FAULT_SHOWN_FOR = 2.0
 CLOCK_LEAP = 10.0
 """A simulated clock that moves this far at once has started a new run."""
@@ -76,12 +77,16 @@ class Shell(RosDriver):
             self.subscribe(topics.MEMORY, self._keep_memory)
             self.component = self._kind(self, parameters)
 
-    def spin(self) -> NoReturn:
+    def spin(self) -> None:
+        """Until a signal, whose handler must not raise: that could land inside rclpy's C code."""
+        signals: list[int] = []
+        for number in STOP_SIGNALS:
+            signal.signal(number, lambda number, _frame: signals.append(number))
         self.open_services()
         period = self.component.period
         last = due = self.now()
         chores_due = 0.0
-        while True:
+        while not signals:
             now = self.now()
             if self.simulated and not last <= now < last + CLOCK_LEAP:
                 self._start(self.component.parameters)
@@ -148,8 +153,8 @@ def run(kind: type[Component], shell: type[Shell] = Shell) -> NoReturn:
     """The `main` of a node. It exits with 2 on bad parameters or files."""
     # Deferred work must not keep a setpoint waiting for the interpreter.
     sys.setswitchinterval(1e-4)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.default_int_handler)
     os.environ |= transport_variables(shared_memory=shell.takes_clouds)
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
@@ -160,11 +165,12 @@ def run(kind: type[Component], shell: type[Shell] = Shell) -> NoReturn:
         print(f"{kind.name} {REFUSED} {error}", file=sys.stderr)
         _leave(2)
     except KeyboardInterrupt:
-        _leave(0)
+        pass
+    _leave(0)
 
 
 def _leave(status: int) -> NoReturn:
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     rclpy.try_shutdown()
     sys.stderr.flush()
