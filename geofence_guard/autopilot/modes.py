@@ -98,6 +98,8 @@ SUB = ModeTable(
     {Action.HOLD: ("GUIDED", "POSHOLD", "ALT_HOLD"), Action.SURFACE: ("SURFACE",)},
     frozenset({"GUIDED", "POSHOLD"}),
 )
+SURFACING, AFLOAT = SUB.find("SURFACE"), SUB.find("ALT_HOLD")
+"""ArduSub goes from the first to the second by itself, on reaching the surface."""
 
 ROVER = ModeTable(
     Firmware.ARDUPILOT, VehicleKind.ROVER,

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from geofence_guard.autopilot.modes import HOVERING_PLANE, PLANE, Mode, ModeTable
+from geofence_guard.autopilot.modes import AFLOAT, HOVERING_PLANE, PLANE, Mode, ModeTable
 from geofence_guard.world.actions import Action, Order
 from geofence_guard.world.events import Level
 from geofence_guard.world.state import Control, Link, VehicleKind, VehicleState
@@ -68,7 +68,7 @@ def _responses(table: ModeTable, action: Action, state: VehicleState) -> Iterato
 
 
 def _needs_sticks(mode: Mode, state: VehicleState) -> bool:
-    return mode.control is Control.PILOT and state.kind is not VehicleKind.SUB
+    return state._replace(control=mode.control).needs_rc
 
 
 class Request(NamedTuple):
@@ -87,7 +87,7 @@ class Orders:
         self._choices: list[Mode] = []
         self._attempts = 0
         self._due = self._trusted_from = -math.inf
-        self._refused = False
+        self._refused = self._afloat = False
         self._last_mode = ""
         self._interrupted = ""
 
@@ -111,6 +111,16 @@ class Orders:
         elif self.order.action and not self.order.route:
             # A route or a resume waits: PX4 refuses OFFBOARD until setpoints have flowed a while.
             self._due = min(self._due, now + AFTER_REFUSAL)
+
+    def keep_afloat(self, state: VehicleState, *, shallow: bool) -> None:
+        """A sub at the surface has obeyed, and is asked again if it goes back down."""
+        surfaced = (
+            state.mode == AFLOAT.name and state.obeying is self.order.action is Action.SURFACE
+        )
+        if surfaced and shallow and self._attempts:
+            self._choices = []
+        self._waiting |= surfaced and self._afloat and not shallow
+        self._afloat = surfaced and shallow
 
     def step(self, now: float, table: ModeTable, state: VehicleState) -> Request | None:
         """What to ask of the autopilot now. A request for the present mode need not be sent."""

@@ -7,6 +7,7 @@ from geofence_guard.autopilot import limits, own_fence
 from geofence_guard.autopilot.limits import Values
 from geofence_guard.autopilot.modes import Firmware, ModeTable
 from geofence_guard.world.events import Level
+from geofence_guard.world.reports import LeakReport
 from geofence_guard.world.state import GROUND_STATION, Heartbeat, VehicleKind
 
 FAILSAFES: Mapping[VehicleKind | Firmware, Mapping[str, tuple[str, ...]]] = {
@@ -75,6 +76,7 @@ class Setup(NamedTuple):
     """Other nodes that publish setpoints straight to MAVROS."""
     setpoints_heard: bool
     order_failure: str
+    probes: LeakReport
 
 
 def judge(problems: list[Problem]) -> Readiness:
@@ -83,7 +85,8 @@ def judge(problems: list[Problem]) -> Readiness:
 
 
 def find_problems(setup: Setup) -> list[Problem]:
-    return [*_of_the_guard(setup), *_of_the_links(setup), *_of_the_autopilot(setup)]
+    checks = (_of_the_guard, _of_the_probes, _of_the_links, _of_the_autopilot)
+    return [problem for check in checks for problem in check(setup)]
 
 
 def _of_the_guard(setup: Setup) -> Iterator[Problem]:
@@ -109,6 +112,15 @@ def _of_the_guard(setup: Setup) -> Iterator[Problem]:
         yield Problem(Level.ERROR, "bypass", text)
     if not setup.setpoints_heard:
         yield Problem(Level.ERROR, "no_plugin", "MAVROS needs its setpoint_raw plugin")
+
+
+def _of_the_probes(setup: Setup) -> Iterator[Problem]:
+    for name in setup.probes.leaking:
+        yield Problem(Level.ERROR, "leak", f"leak at probe {name}")
+    for name in setup.probes.silent:
+        yield Problem(Level.ERROR, "probe_fault", f"leak probe {name} is not working")
+    for name in setup.probes.noisy:
+        yield Problem(Level.WARN, "probe_noisy", f"leak probe {name} is noisy: check its wiring")
 
 
 def _of_the_links(setup: Setup) -> Iterator[Problem]:

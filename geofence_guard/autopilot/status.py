@@ -4,7 +4,15 @@ import math
 
 from geofence_guard.autopilot.limits import Values
 from geofence_guard.autopilot.link import AutopilotLink
-from geofence_guard.autopilot.modes import TABLES, Firmware, Mode, ModeTable, table_for
+from geofence_guard.autopilot.modes import (
+    AFLOAT,
+    SURFACING,
+    TABLES,
+    Firmware,
+    Mode,
+    ModeTable,
+    table_for,
+)
 from geofence_guard.wiring.topic import Message
 from geofence_guard.world.actions import Action
 from geofence_guard.world.state import Control, Link, Phase, VehicleKind, VehicleState
@@ -15,6 +23,8 @@ HEALTH_PATIENCE = 0.5
 """Seconds to wait for the first sys_status."""
 REQUEST_LIFE = 6.0
 """Seconds after which a mode that was asked for can no longer be the answer."""
+SHALLOW = 1.5
+"""Metres of depth. ArduSub's SURFACE_DEPTH can be set to as much as 1 m."""
 LEAK_TEXT = "Leak Detected"
 LEAK_HOLD = 3.0
 """ArduSub's alarm lasts at least this long, and the text can come before the status."""
@@ -39,6 +49,7 @@ class Status:
         self.obeying: Action | None = None
         self.aided = False
         """Whether a healthy sensor other than GPS gives the autopilot a position."""
+        self.shallow = False
         self._beat_at = self._landed_at = self._leak_at = -math.inf
         self._health_due = math.inf
         self._reported_mode = ""
@@ -60,6 +71,8 @@ class Status:
             self.obeying = action
         else:
             self._asked[mode] = (now + REQUEST_LIFE, action)
+        if mode == SURFACING and self.shallow:  # It may be over before any heartbeat shows it.
+            self.expect(now, AFLOAT, action)
 
     def on_state(self, now: float, message: Message) -> None:
         if not message.connected:
@@ -75,6 +88,8 @@ class Status:
         mode = self._recognise(message.mode)
         if mode != self.mode:
             until, action = self._asked.pop(mode, (now, None))
+            if self.shallow and (self.mode, mode) == (SURFACING, AFLOAT):
+                until, action = math.inf, self.obeying or Action.SURFACE
             self.mode, self.obeying = mode, action if now < until else None
         if self._system_status != CRITICAL and now - self._leak_at > LEAK_HOLD:
             self._leaking = False
@@ -92,6 +107,9 @@ class Status:
             self._rc = Link.UP
         elif self._rc is Link.UP:
             self._rc = Link.LOST
+
+    def on_depth(self, _now: float, message: Message) -> None:
+        self.shallow = message.data > -SHALLOW
 
     def on_rc(self, _now: float, message: Message) -> None:
         self._channels = tuple(map(int, message.channels))

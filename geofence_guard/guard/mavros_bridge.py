@@ -157,6 +157,7 @@ class MavrosBridge(MavrosListener):
         self._obey(now)
 
     def _obey(self, now: float) -> None:
+        self._orders.keep_afloat(self.state, shallow=self.status.shallow)
         if request := self._orders.step(now, self.status.table, self.state):
             self._ask(now, request)
 

@@ -185,6 +185,7 @@ class MavrosListener(Component):
         )
 
     def _on_depth(self, now: float, message: Message) -> None:
+        self.status.on_depth(now, message)
         if not self._depth_only(now) or (self.status.heard and not self.state.connected):
             return
         if self.site.home is None:

@@ -11,7 +11,7 @@ from geofence_guard.guard.mavros_port import MavrosPort
 from geofence_guard.guard.mavros_transfers import Transfers
 from geofence_guard.wiring import topics
 from geofence_guard.world.events import Level
-from geofence_guard.world.reports import FenceReport
+from geofence_guard.world.reports import FenceReport, LeakReport
 from geofence_guard.world.state import Heartbeat
 
 PERIOD = 0.5
@@ -19,7 +19,10 @@ MEMORY = 3.0
 """Seconds for which a node, a sender or the raw frames count as present after being heard."""
 PERSISTENCE = 5.0
 """Seconds that a problem must last to be announced. Most of those at start-up soon pass."""
-ANNOUNCED_ELSEWHERE = ("action_failed", "fence_broken", "link_lost", "no_position")
+ANNOUNCED_ELSEWHERE = (
+    *("action_failed", "fence_broken", "link_lost", "no_position"),
+    *("leak", "probe_fault", "probe_noisy"),
+)
 NEEDED_NODES = ("fence_checker", "bounding_monitor", "failsafe_supervisor")
 
 
@@ -32,9 +35,11 @@ class ReadinessWatch:
         self._nodes = dict.fromkeys(NEEDED_NODES, -math.inf)
         self._senders: dict[Heartbeat, float] = {}
         self._fenced = False
+        self._probes = LeakReport()
         self._since: dict[Problem, float] = {}
         port.subscribe(topics.HEARTBEAT, lambda now, sender: self._senders.update({sender: now}))
         port.subscribe(topics.FENCE_STATUS, self._on_fence_status)
+        port.subscribe(topics.LEAK_STATUS, self._on_leak_status)
         port.subscribe(topics.MONITOR_STATUS, partial(self._on_sign_of, "bounding_monitor"))
         port.subscribe(topics.ORDER, partial(self._on_sign_of, "failsafe_supervisor"))
 
@@ -90,6 +95,7 @@ class ReadinessWatch:
             bypassers=tuple(sorted(bypassers)),
             setpoints_heard=port.has_subscriber(bridge.mavros.send_target.name),
             order_failure=order_failure,
+            probes=self._probes,
         )
 
     def _unplaced(self, now: float, fenced: bool) -> str:
@@ -103,6 +109,9 @@ class ReadinessWatch:
 
     def _on_fence_status(self, now: float, report: FenceReport) -> None:
         self._nodes["fence_checker"], self._fenced = now, report.status != "unknown"
+
+    def _on_leak_status(self, _now: float, report: LeakReport) -> None:
+        self._probes = report
 
     def _announce(self, now: float, readiness: Readiness) -> None:
         self._since = {each: self._since.get(each, now) for each in readiness.problems}

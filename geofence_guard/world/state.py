@@ -90,6 +90,11 @@ class VehicleState(NamedTuple):
     local_offset: Vec = ZERO
     """The site position less the autopilot's local position, where the vehicle is now."""
 
+    @property
+    def needs_rc(self) -> bool:
+        """It is in a stick mode. A sub's sticks come down the tether instead."""
+        return self.control is Control.PILOT and self.kind is not VehicleKind.SUB
+
 
 class Battery(NamedTuple):
     level: float

@@ -210,3 +210,24 @@ def test_resume_waits_for_px4_to_see_setpoints_flow_again():
     rig.command(None, resume=True).run(0.8)
     rig.peer.refuses = []
     assert rig.run(1).state.mode == "OFFBOARD"
+
+
+def test_a_sub_that_has_surfaced_still_obeys_and_is_sent_up_again_if_it_sinks():
+    rig = sub("GUIDED", position=(0.0, 0.0, -5.0), home=(0.0, 0.0, 0.0))
+    rig.command(Action.SURFACE).run(8)
+    rig.peer.position = (0.0, 0.0, -0.1)
+    rig.run(0.5).peer.set_mode("ALT_HOLD")
+    assert (rig.run(8).state.obeying, rig.modes_asked) == (Action.SURFACE, ["SURFACE"])
+    rig.peer.position = (0.0, 0.0, -2.0)
+    assert (rig.run(1).state.mode, rig.state.obeying) == ("SURFACE", Action.SURFACE)
+    rig.peer.set_mode("ALT_HOLD")  # At this depth, that is a pilot.
+    assert (rig.run(3).state.obeying, rig.modes_asked) == (None, ["SURFACE"] * 2)
+
+
+@pytest.mark.parametrize("mode", ["GUIDED", "ALT_HOLD"])
+def test_a_sub_at_the_surface_obeys_without_ever_showing_the_mode(mode):
+    rig = sub(mode, position=(0.0, 0.0, 0.0), home=(0.0, 0.0, 0.0))
+    change = rig.peer.set_mode
+    rig.peer.set_mode = lambda _surface: change("ALT_HOLD")
+    rig.command(Action.SURFACE).run(10)
+    assert (rig.state.obeying, rig.modes_asked) == (Action.SURFACE, ["SURFACE"])

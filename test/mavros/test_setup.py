@@ -10,7 +10,7 @@ from geofence_guard.formats.fences import parse_fence
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.fence_topics import AUTOPILOT_FENCE, FENCE
 from geofence_guard.world.events import Event, Level
-from geofence_guard.world.reports import FenceReport
+from geofence_guard.world.reports import FenceReport, LeakReport
 from geofence_guard.world.vehicle import VehicleSettings
 from test.mavros.peer import ORIGIN, Peer, item, square
 from test.mavros.rig import Rig, connected
@@ -258,3 +258,14 @@ def test_uploaded_zones_are_used_even_if_the_parameters_never_come(armed, second
     rig.peer.armed, rig.mavros_running = armed, False
     rig.deliver("geofence/fences", waypoints=square(50))
     assert width(rig.run(seconds).last(AUTOPILOT_FENCE)) == 100
+
+
+@pytest.mark.parametrize(
+    ("state", "kind", "ready"),
+    [("leaking", "leak", False), ("silent", "probe_fault", False), ("noisy", "probe_noisy", True)],
+)
+def test_readiness_counts_the_leak_probes(state, kind, ready):
+    rig = fenced()
+    rig.publish(topics.LEAK_STATUS, LeakReport(**{state: ("bow",)}))
+    assert "bow" in rig.run(2).problems[kind]
+    assert rig.last(READINESS).ready == ready

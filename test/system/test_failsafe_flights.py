@@ -78,6 +78,10 @@ def test_a_sub_ignores_a_pulse_and_surfaces_on_a_leak(fly):
     flight.stream(topics.leak_raw("bow"), True)
     flight.until(lambda: flight.gcs.mode == "SURFACE", 10, "surfacing")
     print(f"ordered {flight.actions[0][0] - wetted:.2f} s after the probe got wet")
-    flight.until(lambda: flight.truth.up > -1, 60, "the surface")
+    flight.until(lambda: flight.gcs.mode == "ALT_HOLD", 60, "the surface")
+    orders = flight.ros.collect(topics.ORDER)
+    flight.wait(8)
+    assert (flight.truth.up > -1, flight.gcs.mode) == (True, "ALT_HOLD")
+    assert orders[-1].cause == "leak"
     assert taken(flight) == [("surface", "leak")]
     assert flight.actions[0][0] - wetted > 5
