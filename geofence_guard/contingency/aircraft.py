@@ -47,6 +47,11 @@ class Aircraft(NamedTuple):
         """What a battery at `level` holds above the reserve."""
         return self.battery_wh * (level - self.reserve) if self.metered else math.inf
 
+    def power_at(self, airspeed: Floats | float) -> Floats:
+        """In level flight. A rotor that flies slower than its cruise draws nearer hover power."""
+        slowest = self.cruise.power if self.winged else max(self.hover_power, self.cruise.power)
+        return np.asarray(np.interp(airspeed, (0, self.cruise.speed), (slowest, self.cruise.power)))
+
     def seconds_across(self, steps: Floats, wind: Wind, airspeed: Floats | None = None) -> Floats:
         """For the level part of each step, by the wind triangle. Infinite if the wind wins."""
         east, north = steps[..., 0], steps[..., 1]
@@ -71,5 +76,6 @@ class Aircraft(NamedTuple):
         vertical = np.abs(rise) / np.where(rise > 0, self.climb.speed, self.descent.speed)
         seconds = np.maximum(self.seconds_across(steps, wind, airspeed), vertical)
         joules = vertical * np.where(rise > 0, self.climb.power, self.descent.power)
-        joules += (seconds - vertical) * self.cruise.power
+        level_power = self.cruise.power if airspeed is None else self.power_at(airspeed)
+        joules += (seconds - vertical) * level_power
         return seconds, joules / SECONDS_PER_HOUR

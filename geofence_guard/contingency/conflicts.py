@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from geofence_guard.contingency.evidence import Evidence, Finding, Reason, named
+from geofence_guard.contingency.evidence import SLACK, Evidence, Finding, Reason, named
 from geofence_guard.contingency.route import Route
 from geofence_guard.planning.route import grow
 from geofence_guard.world.fence import Fence, Status
 from geofence_guard.world.vectors import Vec
+from geofence_guard.world.zones import Kind
 
 AROUND = 2000.0
 """Metres round the route in which to look for places that the margin cuts off."""
@@ -62,11 +63,24 @@ def _described(item: int, finding: Finding, fence: Fence | None) -> Conflict:
         code = "geofence_unknown"
         message = f"the heights of '{name}' need {fence.missing(name)}"
     elif gap < 0:
-        message = f"it breaches '{name}' by {-gap:.1f} m"
+        message = f"it breaches {_height_limit(fence, finding)}'{name}' by {-gap:.1f} m"
     else:
         code = "geofence_margin"
-        message = f"it passes {gap:.1f} m from the edge of '{name}', within the {needed:g} m margin"
+        part = _height_limit(fence, finding) or "the edge of "
+        message = f"it passes {gap:.1f} m from {part}'{name}', within the {needed:g} m margin"
     return Conflict(item, code, name or None, position, float(needed - gap), message)
+
+
+def _height_limit(fence: Fence | None, finding: Finding) -> str:
+    """Names the floor or ceiling of an inclusion, where the map would show nothing wrong."""
+    assert fence
+    zone = next((each for each in fence.source.zones if each.name == finding.name), None)
+    across = fence.flat.zones_near(finding.position, finding.gap + SLACK)
+    if zone is None or zone.kind is Kind.EXCLUSION or finding.name in across:
+        return ""
+    limits = {"floor": zone.floor, "ceiling": zone.ceiling}
+    words = [f"{side} ({h.metres:g} m {h.datum.value})" for side, h in limits.items() if h]
+    return f"the {' or '.join(words)} of " if words else ""
 
 
 def _energy_conflicts(evidence: Evidence, route: Route) -> Iterator[Conflict]:

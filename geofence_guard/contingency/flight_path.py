@@ -13,7 +13,13 @@ from geofence_guard.contingency.legs import distinct, flown_along, points_at, tu
 from geofence_guard.contingency.mission import MOVES, Mission, Step, Verb
 from geofence_guard.contingency.pieces import Piece, Role, exempted
 from geofence_guard.contingency.places import Destination
-from geofence_guard.contingency.returns import OVERHEAD, TURN_CHORDS, Departures, direct_paths
+from geofence_guard.contingency.returns import (
+    OVERHEAD,
+    SLOW_LANDING,
+    TURN_CHORDS,
+    Departures,
+    direct_paths,
+)
 from geofence_guard.errors import InputError
 from geofence_guard.world.ground import ground_under
 from geofence_guard.world.site import Floats, Site
@@ -217,7 +223,7 @@ class FlightPath:
             self._grounded = False
 
     def _touch_down(self, pad: Vec) -> None:
-        self._add(pad, Role.TOUCHDOWN)
+        self._add(pad, Role.TOUCHDOWN, linger=SLOW_LANDING)
         self._grounded, self._heading, self._tangent = True, math.nan, ZERO
 
     def _wait(self, seconds: float, role: Role = Role.ARRIVAL, power: float | None = None) -> None:

@@ -47,6 +47,8 @@ class WayHomeAnswer(NamedTuple):
     unchecked: tuple[str, ...] = ()
     short_of_energy: bool = False
     """It is the battery that closes it, and not what lies in the way."""
+    direct: tuple[Vec, ...] = ()
+    """The direct return, while it is open, as a route that the guard could fly."""
 
     @property
     def any_open(self) -> bool:
@@ -139,13 +141,13 @@ def _best(question: Question, usable: float) -> tuple[WayHomeAnswer, Way | None,
     departures = _departures(question, np.array(places), np.zeros(len(places)), usable)
     if math.dist(motion.position[:2], home.pad[:2]) < OVERHEAD:
         home = home._replace(approach=home.pad[2])  # No autopilot climbs to land where it is.
-    reasons, energy, _ = _direct(evidence, departures, home)
+    reasons, energy, straight = _direct(evidence, departures, home)
     if beside_home:
         reasons |= Reason.GEOFENCE_CONFLICT.value
     for rally in set(drawn_to(departures.positions, home, landing_zones).tolist()) - {-1}:
         reasons |= _direct(evidence, departures, landing_zones[rally])[0]
     if not reasons:
-        return WayHomeAnswer(True), None, energy
+        return WayHomeAnswer(True, direct=_route(straight)), None, energy
     blocked = WayHomeAnswer(False, named(reasons, "rth_"))
     here = departures.only(np.array([0]))
     if way := _other_way(evidence, here, home, known):

@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from geofence_guard.contingency.aircraft import Aircraft
 from geofence_guard.contingency.legs import lines, part_between
+from geofence_guard.errors import InputError
 from geofence_guard.world.ground import Ground, ground_under
 from geofence_guard.world.outlines import to_metres
 from geofence_guard.world.site import Floats, Indices, Site
@@ -17,6 +18,8 @@ from geofence_guard.world.vectors import Vec
 from geofence_guard.world.zones import Datum, RallyPoint
 
 SUSPECT_WITHIN = 3000.0
+TERRAIN_ERROR, DEEPEST_VALLEY = 15.0, 200.0
+"""Metres by which an obstacle's top can credibly lie under the terrain, or under home."""
 ROTOR_RALLY_LIMIT, WING_RALLY_LIMIT = 300.0, 5000.0
 """The defaults of ArduPilot's RALLY_LIMIT_KM."""
 
@@ -78,12 +81,21 @@ class Obstacles:
         near = (gap < clearances[segment]) | (gap <= 0)
         return segment[near], obstacle[near], gap[near]
 
-    def buried(self, ground: Ground | None) -> list[str]:
-        """The names of those whose top is under the ground, or with no terrain, under up 0."""
+    def buried(self, ground: Ground | None, depth: float = 0.0) -> list[str]:
+        """The names of those whose top is that far under the ground; with no terrain, up 0."""
         places = shapely.get_coordinates(shapely.point_on_surface(self.shapes))
         near = np.flatnonzero(np.hypot(*places.T) < SUSPECT_WITHIN)
-        below = self.tops[near] < (ground.heights(places[near]) if ground else 0.0)
+        below = self.tops[near] + depth < (ground.heights(places[near]) if ground else 0.0)
         return [self.names[n] for n in near[below].tolist()]
+
+    def refuse_buried(self, ground: Ground | None) -> None:
+        """Raise InputError for what must be an obstacle's own height, given as its top."""
+        if names := self.buried(ground, TERRAIN_ERROR if ground else DEEPEST_VALLEY):
+            raise InputError(
+                f"the obstacle '{names[0]}' ends far below {'the ground' if ground else 'home'};"
+                " height_m must be its top above sea level, not its own height"
+                + ("" if ground else ". If it stands in a valley, give terrain")
+            )
 
     def taller_than(self, up: float, box: BaseGeometry) -> Indices:
         near = self._tree.query(box, "dwithin", self.radii.max())

@@ -9,7 +9,7 @@ import numpy as np
 
 from geofence_guard.contingency.aircraft import CALM, Aircraft, Wind
 from geofence_guard.contingency.conflicts import Conflict, cut_off, home_faults, route_conflicts
-from geofence_guard.contingency.evidence import Evidence, Reason
+from geofence_guard.contingency.evidence import PAD_ERROR, Evidence, Reason
 from geofence_guard.contingency.flight_path import FlightPath
 from geofence_guard.contingency.mission import PLACED, Mission, Step, Verb, sequences
 from geofence_guard.contingency.places import (
@@ -70,6 +70,8 @@ class Preflight:
         self.site = Site(self.origin, self.amsl, briefing.geoid, ZERO)
         flown, spares, endless = sequences(mission)
         self.evidence = self._evidence(flies=_flies(mission), ends=not endless)
+        if self.evidence.obstacles:
+            self.evidence.obstacles.refuse_buried(self.evidence.ground)
         lift = self.evidence.aircraft.return_altitude
         self.home = Destination("home", ZERO, lift)
         self.landing_zones = destinations(
@@ -86,7 +88,7 @@ class Preflight:
         ]
         self._check_fence()
         self.conflicts.sort(key=lambda each: each.item)
-        self.warnings += self._remarks(flown, spares, endless)
+        self.warnings += [*self._remarks(flown, spares, endless), *self._blind_spots()]
         self.warnings += [f"item {each.item}, if it is flown: {each.message}" for each in unflown]
 
     @property
@@ -221,6 +223,25 @@ class Preflight:
             yield "a plane's turns are not checked; give its turn_radius with --vehicle"
         if briefing.terrain is None and any(zone.amsl is None for zone in briefing.landing_zones):
             yield "landing zones with no altitude_amsl_m are taken to be level with home"
+
+    def _blind_spots(self) -> Iterator[str]:
+        """Where a verdict of go rests on less than the user may think."""
+        if self.flown is None:
+            return
+        route, evidence = self.flown.route, self.evidence
+        ups = route.legs.ends[:, 2]
+        if evidence.ground is None and _flies(self.briefing.mission) and ups.min() < -PAD_ERROR:
+            yield (
+                f"item {route.items[ups.argmin()]} is {-ups.min():,.0f} m below home;"
+                " check its height's frame, or add --terrain"
+            )
+        if evidence.fence and evidence.fence.source.encloses and evidence.start is not None:
+            start = evidence.start
+            times = [start, *evidence.fence.changes(start, start + route.seconds)]
+            for time in times:
+                if not evidence.fence.during(time + 1).source.encloses:
+                    yield f"from {time - start:.0f} s, no inclusion zone is active to keep it in"
+                    break
 
 
 def origin_of(mission: Mission) -> Origin:

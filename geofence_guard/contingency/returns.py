@@ -16,6 +16,8 @@ from geofence_guard.world.site import Flags, Floats, Indices
 TURN_CHORDS = 16
 OVERHEAD = 2.0
 """Within this many metres of a pad's vertical, a vehicle is taking off or landing."""
+SLOW_LANDING = 20.0
+"""Seconds by which an autopilot's pause and slow final descent may keep it over the pad."""
 
 
 class Departures(NamedTuple):
@@ -137,7 +139,7 @@ def judge(evidence: Evidence, departures: Departures, paths: Floats) -> Verdicts
         ends=paths[path, leg + 1],
         begins=departures.seconds[path] + _before(seconds)[path, leg],
         seconds=seconds[path, leg],
-        lingers=np.zeros(len(path)),
+        lingers=SLOW_LANDING * (leg == steps.shape[1] - 1),
         margins=np.minimum(departures.margins, at_pad)[path],
         shares=np.column_stack([shares, shares]),
         by_pad=~(shares >= 1),

@@ -165,7 +165,7 @@ class FenceChecker(Component):
         )
 
     def _caveat(self, fence: Fence) -> str:
-        if self._feed.zones and _encloses(self._feed.zones) and not _encloses(fence.source):
+        if self._feed.zones and self._feed.zones.encloses and not fence.source.encloses:
             return "no inclusion zone is active now, so nothing keeps the vehicle in"
         assumed = "no vehicle gave an origin, so odom is taken to count from the fence file's"
         return assumed if self._feed.origin_assumed else ""
@@ -179,10 +179,6 @@ def _look_over(fence: Fence | None) -> tuple[tuple[Wireframe, ...], str]:
     except InputError as error:
         return (), str(error)
     return wireframes(fence) if fence else (), ""
-
-
-def _encloses(zones: ZoneSet) -> bool:
-    return any(zone.kind is Kind.INCLUSION for zone in zones.zones)
 
 
 def _breach_text(fence: Fence, name: str, motion: Motion) -> str:

@@ -202,8 +202,9 @@ def _aircraft(from_file: Aircraft | None, parameters: Parameters) -> Aircraft:
     def value(name: str, in_file: float) -> float:
         return getattr(vehicle, name) if name in stated or from_file is None else in_file
 
+    speed = value("autopilot_speed", file.cruise.speed)
     return file._replace(
-        cruise=Rate(value("autopilot_speed", file.cruise.speed), file.cruise.power),
+        cruise=Rate(speed, float(file.power_at(speed))),
         climb=Rate(value("autopilot_climb_speed", file.climb.speed), file.climb.power),
         descent=Rate(value("autopilot_descent_speed", file.descent.speed), file.descent.power),
         return_altitude=value("return_altitude", file.return_altitude),

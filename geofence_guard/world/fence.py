@@ -149,7 +149,7 @@ class Fence:
         """
         if start is None or not self.timed:
             return self
-        span = (start // 1, -(-min(start if end is None else end, 1e12) // 1))
+        span = (start // 1, min(start if end is None else end, 1e12) // 1 + 0.999)
         if (fence := self._spans.get(span)) is None:
             if len(self._spans) > _MOST_REMEMBERED:
                 self._spans.clear()

@@ -187,7 +187,13 @@ def nearby(zones: ZoneSet, origin: Origin, reach: float) -> ZoneSet:
 
 
 def refuse_swapped(zones: ZoneSet, point: Origin, what: str = "the position") -> None:
-    """Raise InputError for a point that is far from the fence, but by it when read backwards."""
+    """Raise InputError for a point that is far from the fence, but by it when read otherwise."""
+    for zone in zones.zones:
+        if not zone.geographic and _is_in_degrees(zone, point):
+            raise InputError(
+                f"the zone '{zone.name}' is in metres, but its numbers are the latitude and"
+                f" longitude of {what}; count metres from an origin, or use GeoJSON"
+            )
     tied = [zone for zone in zones.zones if zone.on_globe]
     if not tied or abs(point.lon) > 90 or (away := ranges(tied, point).min()) < 100e3:
         return
@@ -196,3 +202,10 @@ def refuse_swapped(zones: ZoneSet, point: Origin, what: str = "the position") ->
             f"{what}, {point.lat:.7g},{point.lon:.7g}, is {away / 1000:,.0f} km from the fence, and"
             f" {point.lon:.7g},{point.lat:.7g} is by it; are latitude and longitude swapped in one?"
         )
+
+
+def _is_in_degrees(zone: Zone, point: Origin) -> bool:
+    shape = zone.shape
+    corners = np.reshape(shape[:2] if isinstance(shape, Circle) else shape.bounds, (-1, 2))
+    near = any(np.abs(corners - each).max() < 0.25 for each in (point, point[::-1]))
+    return near and not np.array_equal(corners, corners.round(2))

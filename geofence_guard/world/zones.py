@@ -82,3 +82,7 @@ class ZoneSet:
     @property
     def on_globe(self) -> bool:
         return any(zone.on_globe for zone in self.zones)
+
+    @property
+    def encloses(self) -> bool:
+        return any(zone.kind is Kind.INCLUSION for zone in self.zones)

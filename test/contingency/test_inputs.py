@@ -114,3 +114,21 @@ def test_wires_and_buildings_are_obstacles(desk, kind):
 def test_an_obstacle_given_by_its_height_above_ground_warns(desk):
     result = desk.check(ITEMS, obstacles=[point(100, 0, name="mast", height_m=60)])
     assert "such as 'mast', end below the ground" in result["warnings"][0]
+
+
+def test_an_obstacle_that_ends_far_below_the_terrain_is_refused(desk):
+    terrain, masts = desk.terrain(lambda *_: 0, 500), [point(100, 0, name="mast", height_m=60)]
+    assert "not its own height" in desk.refusal(ITEMS, "--terrain", terrain, obstacles=masts)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_degrees_typed_where_metres_belong_are_refused(desk, order):
+    hut = {"kind": "exclusion", "circle": {"center": globe(100, 0)[::order], "radius": 5}}
+    fence = desk.save("fence.json", {"zones": [hut]})
+    assert "its numbers are the latitude and longitude" in desk.refusal(ITEMS, "--fence", fence)
+
+
+@pytest.mark.parametrize("key", ["ceilling_agl_m", "max_alt_m", "upperLimit", "MaxDepth"])
+def test_an_inclusions_height_under_another_name_is_never_dropped(desk, key):
+    field = desk.save("field.geojson", point(0, 0, radius=900, **{key: 10}))
+    assert key.lower() in desk.refusal(ITEMS, "--keep-in", field)

@@ -7,6 +7,7 @@ from test.contingency.desk import (
     AMSL,
     RTL,
     TERRAIN,
+    VEHICLE,
     at_item,
     box,
     faults,
@@ -271,3 +272,37 @@ def test_a_sub_dives_and_returns_at_its_depth(desk):
 def test_an_item_that_moves_the_vehicle_in_an_unknown_way_is_a_no_go(desk, command):
     result = desk.check([takeoff(30), item(command, 500, 0, 30), RTL])
     assert faults(result) == [(2, "unchecked_item", None)]
+
+
+def test_a_rotor_that_creeps_is_billed_near_its_hover_power(desk):
+    def short(hover_power):
+        items = [takeoff(30), item(178, None, None, 0, 1, 1), to(4000, 0, 30)]
+        return desk.check(items, vehicle={"hover_power": hover_power})["conflicts"][0]["shortfall"]
+
+    share = 1 - 1 / VEHICLE["cruise"]["speed"]
+    assert short(2000) - short(1500) == pytest.approx(500 * share * 4000 / 3600, rel=0.01)
+
+
+def test_a_landing_is_given_time_before_a_zone_opens_over_it(desk):
+    def blocked(opens):
+        zones = [box(-50, -50, 50, 50, active_from=f"2027-03-01T12:{opens}Z")]
+        return bool(faults(desk.check([takeoff(10), RTL], "--start", NOON, zones=zones)))
+
+    assert (blocked("00:25"), blocked("01:30")) == (True, False)
+
+
+def test_a_go_says_when_it_rests_on_little(desk):
+    below_home = desk.check([takeoff(30), to(100, 0, 30, frame=AMSL)])
+    assert "item 2 is 70 m below home" in below_home["warnings"][0]
+    expired = [FIELD | {"active_until": "2026-01-01"}]
+    unfenced = desk.check([takeoff(30), RTL], "--start", NOON, zones=expired)
+    assert "no inclusion zone is active" in unfenced["warnings"][-1]
+
+
+def test_a_conflict_that_no_map_shows_names_the_height_limit(desk):
+    def message(east, up):
+        items, zones = [takeoff(30), to(east, 0, up)], [FIELD | {"ceiling": 50}]
+        return desk.check(items, zones=zones)["conflicts"][0]["message"]
+
+    assert message(100, 60) == "it breaches the ceiling (50 m home) of 'field' by 10.0 m"
+    assert message(510, 30) == "it breaches 'field' by 10.0 m"

@@ -14,6 +14,14 @@ from geofence_guard.world.site import Origin
 from geofence_guard.world.zones import Datum, Height, Kind, Zone, ZoneSet
 
 _HEIGHT_KEY = re.compile(rf"(floor|ceiling|height)(?:_({'|'.join(DATUMS)}))?_({'|'.join(UNITS)})")
+_HEIGHT_WORD = "(alt|height|elev|level|limit)"
+_MEANT_AS = {
+    "floor": re.compile(
+        rf"floor(?!s|.?area).*|(min|lower).*{_HEIGHT_WORD}.*|(alt|height).*min.*|max.?depth.*"
+    ),
+    "ceiling": re.compile(rf"ceil.*|(max|upper).*{_HEIGHT_WORD}.*|(alt|height).*max.*"),
+}
+"""Keys that users write for a height, and that do not give both its datum and its unit."""
 _KIND_WORDS = {Kind.INCLUSION: "required", Kind.EXCLUSION: "forbidden"}
 _RALLY, _RETURN = "rally", "return_point"
 
@@ -23,12 +31,18 @@ def draft_of(properties: Mapping[str, Any], name: str, where: str, drafts: Draft
     # Other software uses `kind` for its own ends, and a word that is not ours says nothing.
     kind = KINDS.get(_kind_word(properties))
     heights = _heights(properties, where)
-    for key in ("floor", "ceiling"):
-        if given(properties.get(key)) and key not in heights:
-            vague = f"{where}: '{key}' has no datum or unit"
+    unread = [
+        key for key in properties if given(properties[key]) and not _HEIGHT_KEY.fullmatch(key)
+    ]
+    for side, pattern in _MEANT_AS.items():
+        if side not in heights and (key := next(filter(pattern.fullmatch, unread), None)):
+            vague = f"{where}: '{key}' does not say both its datum and its unit"
             if (kind or drafts.kind) is Kind.INCLUSION:
-                raise InputError(f"{vague}; name it {key}_m (above sea level) or {key}_home_m")
-            drafts.warnings.append(f"{vague}, so the zone is taken to have no {key}")
+                raise InputError(
+                    f"{vague}; name a {side} {side}_m (above sea level), {side}_home_m or"
+                    f" {side}_agl_m"
+                )
+            drafts.warnings.append(f"{vague}, so the zone is taken to have no {side}")
     windows = windows_of(properties, where)
     return Draft(name, kind, (), heights.get("floor"), heights.get("ceiling"), windows)
 

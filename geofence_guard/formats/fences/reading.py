@@ -49,7 +49,7 @@ def joined(read: list[tuple[Path, ZoneSet]]) -> ZoneSet:
     """One fence from several files. A name that two of them use gains its file's."""
     uses = Counter(name for _, each in read for name in {zone.name for zone in each.zones})
     sets = [each for _, each in read]
-    enclosing = [each for each in sets if any(z.kind is Kind.INCLUSION for z in each.zones)]
+    enclosing = [each for each in sets if each.encloses]
     unused = [
         f"{path}: it holds no zones" for path, each in read if not (each.zones or each.rally_points)
     ]

@@ -120,7 +120,7 @@ def test_only_a_list_with_a_return_point_is_known_to_be_an_inclusion(tmp_path):
         (YAML.replace("[400, 0]", "[400]"), "vertex 2"),
         (YAML.replace("  - ", "\t- "), "not tabs"),
         (TEXTS["geojson"][:-9], "not valid JSON"),
-        (collection(feature(ceiling=120)), "no datum"),
+        (collection(feature(ceiling=120)), "its datum and its unit"),
         (collection(feature(active_from="01/02/2030")), "such as 2030-05-17"),
         (TEXTS["kml"][:-9], "not valid XML"),
         ("<gpx></gpx>", "export as KML"),
