@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+from geofence_guard.bounding.handback import Handback
 from geofence_guard.bounding.limiter import Limiter
 from geofence_guard.bounding.tracker import PERIOD
 from geofence_guard.world import stopping
-from geofence_guard.world.fence import Fence
+from geofence_guard.world.actions import Action
 from geofence_guard.world.plane import dot, nearest_on
 from geofence_guard.world.state import Control, Link, VehicleKind
 from geofence_guard.world.vectors import Vec, add, subtract
@@ -17,10 +18,7 @@ DECIDING = 3 * PERIOD
 """Seconds from a breach becoming foreseeable to the hold leaving: two ticks and the odometry."""
 DEEPER = 0.3
 """Metres further into the margin that a hold must end, so that hovering there is left alone."""
-STICK_CENTRE, STICK_PLAY = 1500, 150
 SETTLED = 0.3
-ANOTHER_TRY = 3.0
-"""Metres that a copter at rest covers between full stick and the end of the next hold."""
 TURNING = 1.0
 """The m/s at which a vehicle may still move against a leg that it is turning onto."""
 LONGEST_STOP = 10.0
@@ -34,8 +32,7 @@ class Prediction:
         self._limiter, self._space, self._tracker = limiter, limiter.space, limiter.tracker
         self._odometry = limiter.tracker.odometry
         self._joined_at: Vec | None = None
-        self._zone = ""
-        self._sticks: tuple[int, ...] = ()
+        self._handback = Handback()
 
     def breach(self, *, idle: bool) -> str:
         """The zone that only a hold begun now still avoids; empty if there is none.
@@ -45,29 +42,21 @@ class Prediction:
         state, odometry = self._limiter.scene.vehicle, self._odometry
         here = (odometry.place.real, odometry.place.imag, odometry.up)
         self._joined_at = (self._joined_at or here) if state.control is Control.MISSION else None
-        if state.control is Control.HOLD and self._still_pushing(here):
-            return self._zone
+        channels = state.rc_channels if state.rc is Link.UP else ()
+        if state.obeying is Action.HOLD and self._handback.zone:
+            return self._handback.zone if self._must_stay_held(here, channels) else ""
         bypassed = idle and state.control is Control.SETPOINTS
         watched = (bypassed or state.control in WATCHED) and not self._tracker.grounded
-        self._zone = self._foresee(here) if watched else ""
-        if bypassed and self._zone and self._stopping_short(here):
-            self._zone = ""
-        self._sticks = state.rc_channels[:3] if state.control is Control.PILOT else ()
-        return self._zone
+        zone = self._foresee(here) if watched else ""
+        if bypassed and zone and self._stopping_short(here):
+            zone = ""
+        self._handback.watch(zone if state.control is Control.PILOT else "", channels)
+        return zone
 
-    def _still_pushing(self, here: Vec) -> bool:
-        """Handing back to sticks that have not moved would lose ground each time."""
-        state = self._limiter.scene.vehicle
-        unmoved = [
-            abs(now - before) < STICK_PLAY
-            for now, before in zip(state.rc_channels, self._sticks, strict=False)
-            if abs(before - STICK_CENTRE) > STICK_PLAY
-        ]
-        if not (self._zone and unmoved and all(unmoved) and state.rc is Link.UP):
-            return False
+    def _must_stay_held(self, here: Vec, channels: tuple[int, ...]) -> bool:
         moving = math.hypot(abs(self._odometry.velocity), self._odometry.climb) > SETTLED
         room = min((fence.clearance(here).distance for fence in self._space.fences), default=0.0)
-        return moving or room < self._space.margin + ANOTHER_TRY
+        return self._handback.is_unsafe(channels, room - self._space.margin, moving=moving)
 
     def _foresee(self, here: Vec) -> str:
         place, (level, rise) = self._odometry.place, self._hold_path()
@@ -82,7 +71,7 @@ class Prediction:
                 touched = (contact.point.real, contact.point.imag, here[2])
         if touched is None or self._on_a_safe_leg(here, math.hypot(abs(level), rise)):
             return ""
-        return name_at(self._space.fences, touched)
+        return name_at(self._limiter, touched)
 
     def _hold_path(self) -> tuple[complex, float]:
         vehicle, odometry, tracker = self._limiter.vehicle, self._odometry, self._tracker
@@ -138,11 +127,10 @@ class Prediction:
         )
 
 
-def name_at(fences: Sequence[Fence], point: Vec) -> str:
-    """The zone whose boundary a point is on. If it is on none, it is a sensed obstacle."""
-    nearest = [fence.clearance(point) for fence in fences]
-    named = [each.zone for each in nearest if not each.distance > 0.5]
-    return named[0] if named else "an obstacle"
+def name_at(limiter: Limiter, point: Vec) -> str:
+    """The zone whose boundary a point is on, or else the sensed obstacle that it may be."""
+    distance, zone = min((f.clearance(point) for f in limiter.space.fences), default=(math.inf, ""))
+    return "an obstacle" if distance > 0.5 and limiter.scene.obstacles is not None else zone
 
 
 def _kept(clearance: float, margin: float) -> float:

@@ -112,7 +112,7 @@ class BoundingMonitor(Component):
             if self.monitor.stopped or cause in (UNLOCATED, NO_ROOM, self._scene.blind):
                 self.announce(now, "intervention", f"stop: {cause}", Level.WARN)
             elif cause in (FENCE, HEIGHT):
-                zone = name_at(limiter.space.fences, limiter.touched)
+                zone = name_at(limiter, limiter.touched)
                 part = "the height limit" if cause == HEIGHT else "the edge"
                 self.announce(now, "intervention", f"held back from {part} of {zone}")
             else:

@@ -85,3 +85,37 @@ def test_a_target_sent_straight_to_the_autopilot_is_held_only_if_it_is_outside(e
     flight = simulation.finish()
     assert bool(flight.actions) == held
     assert 385 < max(each.east for each in flight.track) < 398.5
+
+
+@pytest.mark.parametrize("stick", [0.04, 0.2, 0.3])
+def test_a_light_stick_does_not_ratchet_through_the_fence_and_letting_go_ends_the_hold(stick):
+    let_go = [{"t": 60, "sticks": [-0.1, 0, 0]}]
+    closest, actions, craft = flown(
+        [394, 50, 20], 66, events=let_go, pilot_mode="LOITER", sticks=[stick, 0, 0]
+    )
+    assert closest > 0.5
+    assert (set(actions), craft.mode) == ({Action.HOLD}, "LOITER")
+
+
+@pytest.mark.parametrize("seen", [True, False])
+@pytest.mark.parametrize(
+    ("kind", "up", "mode", "sticks"),
+    [
+        ("sub", -5, "POSHOLD", [1, 0, 0]),
+        ("sub", -11, "POSHOLD", [0, 0, -1]),
+        ("copter", 20, "LOITER", [1, 0, 0]),
+    ],
+)
+def test_a_held_stick_stays_inside_whether_it_is_seen_or_not(kind, up, mode, sticks, seen):
+    push = [{"pilot_mode": mode, "sticks": sticks}, *[{"rc_channels": []}] * (not seen)]
+    vehicle = {"type": kind, "start": [390, 50, up]}
+    scenario = {"fence": {"zones": [FIELD | {"floor": -15}]}, "vehicle": vehicle, "events": push}
+    flight = Simulation({"duration": 70, **scenario}).finish()
+    assert flight.distances().min() > 0.3
+    assert {taken.action for taken in flight.actions} == {Action.HOLD}
+
+
+def test_a_stick_mode_is_not_handed_back_without_rc():
+    lost = [{"t": 3, "rc_link": False}]
+    closest, _, craft = flown([350, 50, 20], 40, events=lost, pilot_mode="LOITER", sticks=[1, 0, 0])
+    assert (closest > 1, craft.mode) == (True, "BRAKE")
