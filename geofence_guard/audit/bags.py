@@ -133,7 +133,7 @@ class _OfGuard(_Reader):
             self.log.notes.append("The bag is the guard's, so --params was not used.")
         self._settings = Timeline(parameters(bus.recorded_parameters()))
         self._zones: ZoneSet | None = None
-        self._order = Order()
+        self._order, self._answered = Order(), ""
         self._levels: dict[str, float] = {}
         self._spells: dict[str, int] = {}
         """The place in the log of the last spell of the radio and of each probe."""
@@ -177,8 +177,11 @@ class _OfGuard(_Reader):
             return
         log, when = self.log, Moment.exactly(now)
         log.table = table_for(Firmware.ARDUPILOT, vehicle.kind)
-        row = CAUSES.get(self._order.cause) if vehicle.obeying else None
+        row = CAUSES.get(self._order.cause) if vehicle.obeying is self._order.action else None
         mode = Mode(vehicle.mode, -1, vehicle.control)
+        if row and self._order.cause == self._answered and mode != log.mode.values[-1]:
+            row = None  # The landing at the end of a route or a hold is no new failsafe.
+        self._answered = self._order.cause if vehicle.obeying else ""
         if vehicle.obeying and self._order.route:  # The guard flies it, in the setpoint mode.
             mode = Mode(f"{vehicle.obeying.value} by route", -1, Control.RETURN)
         asked_for = not row and not vehicle.own_failsafe

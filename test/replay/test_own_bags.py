@@ -83,6 +83,22 @@ def test_the_audit_holds_the_guard_to_its_own_policy(run, tmp_path, name, count)
     assert findings[0]["acted_s"] == pytest.approx(flown["actions"][0]["t"], abs=0.3)
 
 
+def test_the_landing_at_the_end_of_a_route_is_no_second_failsafe(run, tmp_path):
+    wall = {"kind": "exclusion", "polygon": [[-2, -8], [2, -8], [2, 8], [-2, 8]]}
+    flown, bag = simulated(
+        run,
+        tmp_path,
+        "battery",
+        duration=40,
+        fence={"zones": [*FIELD["zones"], wall]},
+        vehicle={"start": [10, 0, 20], "home": [-10, 0]},
+        events=[{"t": 2, "battery": 0.2}],
+    )
+    assert [each["action"] for each in flown["actions"]] == ["return", "land"]
+    findings = json.loads(run("audit", bag, "--json").stdout)["findings"]
+    assert [(each["cause"], each["verdict"]) for each in findings] == [("battery", "on_time")]
+
+
 def test_a_bag_from_the_first_release_still_opens():
     flight = replay(FIRST_RELEASE)
     assert (flight.margin, flight.fence.source.zones[0].name) == (3, "pen")
