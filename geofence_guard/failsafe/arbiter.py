@@ -102,6 +102,9 @@ class Arbiter:
         if self._ends_alone(demand) and self._is_over(demand, situation):
             self._hand_back(now)
             return
+        if _has_surfaced(situation.vehicle) and demand.cause not in self.episodes.open:
+            self._withdraw(now)
+            return
         plan = self._plan(now, demand, situation)
         if plan is None:
             return
@@ -168,7 +171,9 @@ class Arbiter:
     def _is_over(self, demand: Demand, situation: Situation) -> bool:
         # A mission or a return would only fly the same line again, so they stay held.
         was = self._interrupted
-        steered = was is not None and was.control in (Control.PILOT, Control.SETPOINTS)
+        if was is None or (was.needs_rc and situation.vehicle.rc is Link.LOST):
+            return False
+        steered = was.control in (Control.PILOT, Control.SETPOINTS)
         return steered and situation.at_rest and demand.cause not in self.episodes.open
 
     def _hand_back(self, now: float) -> None:
@@ -190,6 +195,10 @@ class Arbiter:
 def _in_own_failsafe(vehicle: VehicleState) -> bool:
     automatic = vehicle.control in (Control.HOLD, Control.RETURN, Control.LAND)
     return vehicle.own_failsafe and automatic and vehicle.obeying is None
+
+
+def _has_surfaced(vehicle: VehicleState) -> bool:
+    return vehicle.obeying is Action.SURFACE and vehicle.control is Control.PILOT
 
 
 def _who_changed_mode(before: VehicleState, situation: Situation) -> str:

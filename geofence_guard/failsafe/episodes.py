@@ -35,7 +35,7 @@ class Episodes:
         vehicle = situation.vehicle
         for cause, fault in situation.faults.items():
             episode = self.open.get(cause)
-            if episode is None:
+            if episode is None or fault.extent > episode.fault.extent:
                 serious = fault.acts and policy[cause].action is not Response.WARN
                 yield Notice("fault", fault.detail, Level.ERROR if serious else Level.WARN)
                 self.open[cause] = Episode(fault, now, now)

@@ -8,6 +8,7 @@ from geofence_guard.failsafe.position import PositionWatch
 from geofence_guard.failsafe.settings import FailsafeSettings, Source
 from geofence_guard.failsafe.situation import JOURNEYS, Fault, Situation, Trust, Ways
 from geofence_guard.world.actions import Action
+from geofence_guard.world.obstacles import SensorReport
 from geofence_guard.world.reports import Commander, FenceReport, LeakReport, MonitorReport
 from geofence_guard.world.state import (
     Battery,
@@ -42,6 +43,7 @@ class Watch:
         self.fence = FenceReport("unknown")
         self.monitor = MonitorReport()
         self.leak = LeakReport()
+        self.sensors = SensorReport()
         self.ways = Ways()
         self.home_up = 0.0
         self.ground_link = GroundLink()
@@ -161,8 +163,8 @@ class Watch:
             )
         # Of several faults with one cause the last stands, so those that act come last.
         yield from sorted(found, key=lambda each: each[1].acts)
-        if self.leak.leaking:
-            yield "leak", Fault(f"leak at {', '.join(self.leak.leaking)}")
+        if leaking := self.leak.leaking:
+            yield "leak", Fault(f"leak at {', '.join(leaking)}", extent=len(leaking))
         if self.leak.silent:
             yield "probe_fault", Fault(f"no leak detection at {', '.join(self.leak.silent)}")
 
@@ -231,9 +233,8 @@ class Watch:
 
     def _way_home_faults(self) -> Found:
         ways, policy, vehicle = self.ways, self.settings.failsafe, self.vehicle
-        if ways.closing_in > policy.way_home.lead:
-            self._had_way_home |= ways.known
-        else:
+        self._had_way_home |= ways.known and ways.closing_in > 0
+        if ways.closing_in <= policy.way_home.lead:
             yield "way_home", Fault(f"the way home is closing: {ways.why}", self._had_way_home)
         if policy.way_home.lead < ways.closing_in <= policy.way_home_warning.lead:
             yield "way_home_warning", Fault(f"the way home closes in {ways.closing_in:.0f} s")

@@ -12,6 +12,7 @@ from geofence_guard.guard.fence_feed import FenceFeed
 from geofence_guard.guard.way_home import WayHome
 from geofence_guard.wiring import topics
 from geofence_guard.wiring.component import Component, Driver
+from geofence_guard.wiring.sensor_topics import SENSOR_STATUS
 from geofence_guard.world.actions import Memory, Order
 from geofence_guard.world.events import Health, Level
 from geofence_guard.world.reports import NodeReport
@@ -51,6 +52,7 @@ class FailsafeSupervisor(Component):
         driver.subscribe(topics.FENCE_STATUS, partial(self._store, "fence"))
         driver.subscribe(topics.LEAK_STATUS, partial(self._store, "leak"))
         driver.subscribe(topics.MONITOR_STATUS, partial(self._store, "monitor"))
+        driver.subscribe(SENSOR_STATUS, partial(self._store, "sensors"))
 
     def configure(self, parameters: Parameters) -> None:
         refuse_missing_actions(parameters)
@@ -98,6 +100,10 @@ class FailsafeSupervisor(Component):
         if (answer := self._way_home.answer) is None:
             # A line that was blocked has not opened just because nothing is known of it now.
             return Ways() if self._watch.ways.direct_open else self._watch.ways
+        if answer.direct_open and self._watch.sensors.block_return:
+            # The planner flies it, and so goes round what it has seen.
+            reasons = ("rth_obstacle_clearance",)
+            answer = answer._replace(direct_open=False, reasons=reasons, detour=answer.direct)
         ahead = "rth_energy" if answer.short_of_energy else "no way will be clear"
         why = ", ".join(answer.reasons) or ahead
         ways = Ways(answer.direct_open, answer.detour, answer.divert, answer.closing_in, why)

@@ -58,8 +58,9 @@ class RangeFeed:
             self._send(now)
 
     def _send(self, now: float) -> None:
-        report = self.senses.report(now)
-        if report.silent != self.report.silent or now - self._reported > REPORT_PERIOD:
+        report = self.senses.report(now)._replace(block_return=self._block_return())
+        news = report._replace(sight=self.report.sight) != self.report
+        if news or now - self._reported > REPORT_PERIOD:
             self.report, self._reported = report, now
             self._driver.publish(SENSOR_STATUS, report)
         memory, motions = self.senses.memory, self.senses.motions
@@ -67,6 +68,17 @@ class RangeFeed:
             near = memory.surroundings(motions[-1].position, self._limits.vertical_clearance)
             self._driver.publish(OBSTACLES, near)
             self._unsent, self._shown = False, bool(len(near))
+
+    def _block_return(self) -> bool:
+        home, motions, limits = self._fence.site.home, self.senses.motions, self._limits
+        kind = limits.vehicle.vehicle
+        if not (home and motions and kind in (VehicleKind.COPTER, VehicleKind.ROVER)):
+            return False
+        here = motions[-1].position
+        least = home[2] + limits.vehicle.return_altitude if kind is VehicleKind.COPTER else here[2]
+        return self.senses.memory.obstacles.stand_between(
+            here, (*home[:2], max(here[2], least)), limits.margin, limits.vertical_clearance
+        )
 
     def _on_scan(self, now: float, scan: Scan) -> None:
         if pose := self._pose(now, Sensor.SCAN, scan, self._limits.settings.scan_mount):

@@ -42,6 +42,14 @@ class Obstacles(NamedTuple):
         """The (east, north) of each that reaches into a band of heights."""
         return self.points[(self.points[:, 2] > low) & (self.bottoms < high), :2]
 
+    def stand_between(self, start: Vec, end: Vec, across: float, up: float) -> bool:
+        """Whether any lies along a level line at the height of `end`, and not just by its ends."""
+        path = complex(end[0] - start[0], end[1] - start[1])
+        east, north = (self.between(end[2] - up, end[2] + up) - start[:2]).T
+        offsets = (east + 1j * north) * (abs(path) / (path or 1))
+        along = (offsets.real > 0) & (offsets.real < abs(path))
+        return bool((along & (np.abs(offsets.imag) < across)).any())
+
     def take(self, rows: Indices) -> "Obstacles":
         return Obstacles(self.points.take(rows, axis=0), self.bottoms[rows])
 

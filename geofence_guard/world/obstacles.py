@@ -43,9 +43,11 @@ class Ping(NamedTuple):
 
 
 class SensorReport(NamedTuple):
-    """Sent when `silent` changes, and twice a second once there is a sensor to speak of."""
+    """Sent when anything but `sight` changes, and twice a second once there is a sensor."""
 
     silent: tuple[str, ...] = ()
     """Sensors that were heard or are required, and give nothing usable now."""
     sight: float = math.inf
     """How far the sensors that look ahead can see, in metres."""
+    block_return: bool = False
+    """Something that they have seen stands in the way of a straight return."""

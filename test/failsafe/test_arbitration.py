@@ -382,3 +382,27 @@ def test_a_deputy_holds_then_lands_for_a_supervisor_that_stays_silent():
     assert (deputy.health(rig.bus.now).message, rig.actions) == (SILENT, [])
     rig.wait(15)
     assert rig.actions == ["hold", "land"]
+
+
+@pytest.mark.parametrize(("leaking", "standing"), [(("bow",), Action.SURFACE), ((), None)])
+def test_a_leak_outlasts_the_surfacing_and_a_lost_link_does_not(leaking, standing):
+    rig = flying(kind=VehicleKind.SUB)
+    rig.leak, senders, rig.senders = LeakReport(leaking), rig.senders, []
+    rig.wait(6)
+    rig.set(mode="ALT_HOLD", control=Control.PILOT)
+    rig.leak, rig.senders = LeakReport(), senders
+    rig.wait(5)
+    assert (rig.actions, rig.order.action) == (["surface"], standing)
+    assert "the pilot chose" not in rig.said
+
+
+def test_a_leak_that_was_overruled_acts_again_when_it_reaches_another_probe():
+    rig = flying(kind=VehicleKind.SUB)
+    rig.leak = LeakReport(("bow",))
+    rig.wait(1)
+    rig.mode("GUIDED")
+    rig.wait(5)
+    assert rig.actions == ["surface"]
+    rig.leak = LeakReport(("bow", "stern"))
+    rig.wait(1)
+    assert rig.actions == ["surface", "surface"]

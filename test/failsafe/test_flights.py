@@ -85,3 +85,20 @@ def test_a_zone_that_will_close_over_home_is_not_blamed_on_the_battery():
     )
     assert flight.actions[0].cause == "way_home"
     assert flight.events_of("fault")[-1].message == "the way home is closing: no way will be clear"
+
+
+def test_a_return_goes_round_what_the_lidar_has_seen():
+    events = [{"goal": [160, 50, 20]}, {"t": 25, "gcs_link": False}]
+    tower = {"circle": {"center": [130, 50], "radius": 8}}
+    scenario = {"fence": FENCE, "vehicle": {"start": [100, 50, 20]}, "obstacles": [tower]}
+    flight = simulate({"duration": 70, "events": events, **scenario})
+    assert min(math.dist(each[1:3], (130, 50)) for each in flight.track) > 10
+    assert math.dist(flight.track[-1][1:3], (100, 50)) < 3
+
+
+def test_it_is_down_before_a_zone_opens_over_home():
+    zones = [FENCE["zones"][0], FENCE["zones"][1] | {"active_from": "2030-06-01T09:02:00Z"}]
+    scenario = {"fence": {"zones": zones}, "vehicle": {"start": [380, 160, 20], "home": [285, 160]}}
+    flight = simulate({"duration": 120, "start_time": "2030-06-01T09:00:00Z", **scenario})
+    assert flight.actions[0].cause == "way_home"
+    assert next(each.t for each in flight.track if each.up < 0.1) < 120
