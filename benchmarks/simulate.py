@@ -47,7 +47,7 @@ def flights(duration: int) -> dict[str, dict[str, Any]]:
 @click.command()
 @click.option("--duration", default=180, show_default=True, help="Seconds of each flight.")
 def main(duration: int) -> None:
-    sizes = (30, 3000)
+    sizes = (30, 3000, 100_000)
     simulate({"duration": 1, "fence": fence(30)})
     print(f"{'times real time':<26}{'target':>8}" + "".join(f"{n:>8} edges" for n in sizes))
     for name, keys in flights(duration).items():
