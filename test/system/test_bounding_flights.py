@@ -79,7 +79,8 @@ def test_a_change_of_mode_late_in_a_stop_stays_inside(copter, mode):
 @pytest.mark.parametrize("blowing", [0, 8])
 @pytest.mark.parametrize("speed", [8, 15])
 def test_turning_commands_stay_inside(copter, speed, blowing):
-    flight = copter(at=(0, 0, 20), autopilot=wind(blowing))
+    # SITL's stock pack runs low in about this time, and the guard would rightly return.
+    flight = copter(at=(0, 0, 20), autopilot=wind(blowing) | {"BATT_CAPACITY": 10_000})
     rng, course = random.Random(1), 0.0
     while flight.truth.t - flight.track[0].t < TURNING_TIME:
         flight.push(speed * math.cos(course), speed * math.sin(course))
