@@ -25,9 +25,10 @@ class Handback:
         self._spare = spare
         pairs = list(zip(self._sticks, channels, strict=False))
         pushed = [pair for pair in pairs if abs(pair[0] - STICK_CENTRE) > DEAD_ZONE]
-        if any(_has_moved(*pair) for pair in pushed or pairs):
+        firm = [pair for pair in pushed if abs(pair[0] - STICK_CENTRE) > FIRM]
+        if any(_has_moved(*pair) for pair in firm or pushed or pairs):
             return False
-        if any(abs(before - STICK_CENTRE) > FIRM for before, _ in pushed):
+        if firm:
             return moving or spare < ANOTHER_TRY
         # A light stick, a joystick that is not seen, or a drift shows only in the ground lost.
         return spare < min(ANOTHER_TRY, self._last_spare - LOST_GROUND)

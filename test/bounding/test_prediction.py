@@ -119,3 +119,11 @@ def test_a_stick_mode_is_not_handed_back_without_rc():
     lost = [{"t": 3, "rc_link": False}]
     closest, _, craft = flown([350, 50, 20], 40, events=lost, pilot_mode="LOITER", sticks=[1, 0, 0])
     assert (closest > 1, craft.mode) == (True, "BRAKE")
+
+
+def test_working_the_throttle_does_not_end_a_hold_against_full_stick():
+    events = [{"t": t, "sticks": [1, 0, 0.1 if t % 12 else -0.1]} for t in range(6, 60, 6)]
+    closest, _, _ = flown(
+        [385, 50, 20], 60, events=events, pilot_mode="LOITER", sticks=[1, 0, -0.1]
+    )
+    assert closest > 2
