@@ -70,7 +70,7 @@ class Preflight:
         self.site = Site(self.origin, self.amsl, briefing.geoid, ZERO)
         flown, spares, endless = sequences(mission)
         self.evidence = self._evidence(flies=_flies(mission), ends=not endless)
-        if self.evidence.obstacles:
+        if self.evidence.obstacles and _flies(mission):
             self.evidence.obstacles.refuse_buried(self.evidence.ground)
         lift = self.evidence.aircraft.return_altitude
         self.home = Destination("home", ZERO, lift)

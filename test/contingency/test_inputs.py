@@ -132,3 +132,15 @@ def test_degrees_typed_where_metres_belong_are_refused(desk, order):
 def test_an_inclusions_height_under_another_name_is_never_dropped(desk, key):
     field = desk.save("field.geojson", point(0, 0, radius=900, **{key: 10}))
     assert key.lower() in desk.refusal(ITEMS, "--keep-in", field)
+
+
+def test_properties_that_are_no_heights_are_left_alone(desk):
+    keys = ["max_speed_limit", "min_zoom_level", "flooring", "alt_admin_name", "max_penalty"]
+    field = desk.save("field.geojson", point(0, 0, radius=900, **dict.fromkeys(keys, 10)))
+    assert desk.check(ITEMS, "--keep-in", field)["verdict"] == "go"
+
+
+def test_a_wreck_may_lie_far_below_a_subs_home(desk):
+    wreck = point(100, 0, name="wreck", height_m=-140)
+    result = desk.check([to(0, 0, -250), to(200, 0, -250)], obstacles=[wreck])
+    assert (2, "obstacle_clearance", "wreck") in faults(result)

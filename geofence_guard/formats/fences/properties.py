@@ -14,14 +14,13 @@ from geofence_guard.world.site import Origin
 from geofence_guard.world.zones import Datum, Height, Kind, Zone, ZoneSet
 
 _HEIGHT_KEY = re.compile(rf"(floor|ceiling|height)(?:_({'|'.join(DATUMS)}))?_({'|'.join(UNITS)})")
-_HEIGHT_WORD = "(alt|height|elev|level|limit)"
+_WORD = "(alt(itude)?|height)"
+_TAIL = f"({_WORD}|limit|level)?(a[gm]s?l|msl|home|ellipsoid|m|met(re|er)s|ft|feet){{0,2}}"
 _MEANT_AS = {
-    "floor": re.compile(
-        rf"floor(?!s|.?area).*|(min|lower).*{_HEIGHT_WORD}.*|(alt|height).*min.*|max.?depth.*"
-    ),
-    "ceiling": re.compile(rf"ceil.*|(max|upper).*{_HEIGHT_WORD}.*|(alt|height).*max.*"),
+    "floor": re.compile(f"(floor|lower|min(imum)?{_WORD}|{_WORD}min|max(imum)?depth){_TAIL}"),
+    "ceiling": re.compile(f"(ceil+ing|upper|max(imum)?{_WORD}|{_WORD}(max|limit)){_TAIL}"),
 }
-"""Keys that users write for a height, and that do not give both its datum and its unit."""
+"""The letters of keys that users write for a height, but without both its datum and its unit."""
 _KIND_WORDS = {Kind.INCLUSION: "required", Kind.EXCLUSION: "forbidden"}
 _RALLY, _RETURN = "rally", "return_point"
 
@@ -31,11 +30,10 @@ def draft_of(properties: Mapping[str, Any], name: str, where: str, drafts: Draft
     # Other software uses `kind` for its own ends, and a word that is not ours says nothing.
     kind = KINDS.get(_kind_word(properties))
     heights = _heights(properties, where)
-    unread = [
-        key for key in properties if given(properties[key]) and not _HEIGHT_KEY.fullmatch(key)
-    ]
+    unread = [key for key, value in properties.items() if given(value)]
     for side, pattern in _MEANT_AS.items():
-        if side not in heights and (key := next(filter(pattern.fullmatch, unread), None)):
+        meant = (key for key in unread if pattern.fullmatch(re.sub("[^a-z]", "", key)))
+        if side not in heights and (key := next(meant, None)):
             vague = f"{where}: '{key}' does not say both its datum and its unit"
             if (kind or drafts.kind) is Kind.INCLUSION:
                 raise InputError(
