@@ -87,7 +87,7 @@ class Orders:
         self._choices: list[Mode] = []
         self._attempts = 0
         self._due = self._trusted_from = -math.inf
-        self._refused = self._afloat = False
+        self._refused = self._accepted = self._afloat = False
         self._last_mode = ""
         self._interrupted = ""
 
@@ -105,7 +105,7 @@ class Orders:
         """The autopilot's verdict on a request. It only changes how long to wait."""
         if not self._choices or mode != self._choices[0]:
             return
-        self._refused = not accepted
+        self._accepted, self._refused = accepted, not accepted
         if accepted:
             self._due = now + AFTER_ACCEPTANCE
         elif self.order.action and not self.order.route:
@@ -117,7 +117,7 @@ class Orders:
         surfaced = (
             state.mode == AFLOAT.name and state.obeying is self.order.action is Action.SURFACE
         )
-        if surfaced and shallow and self._attempts:
+        if surfaced and shallow and self._accepted:
             self._choices = []
         self._waiting |= surfaced and self._afloat and not shallow
         self._afloat = surfaced and shallow
@@ -148,7 +148,7 @@ class Orders:
         return request
 
     def _begin(self, table: ModeTable, state: VehicleState) -> None:
-        action, self._attempts = self.order.action, 0
+        action, self._attempts, self._accepted = self.order.action, 0, False
         if action is not None:
             if action is Action.HOLD and state.obeying is not Action.HOLD:
                 self._interrupted = state.mode

@@ -48,12 +48,14 @@ class Arbiter:
     def memory(self) -> Memory:
         overruled = tuple(cause for cause, each in self.episodes.open.items() if each.overruled)
         mode = self._before.mode if self._before else ""
-        return Memory(0, self.order, self._demand, overruled, mode)
+        wetted = tuple(sorted(self.episodes.places))
+        return Memory(0, self.order, self._demand, overruled, mode, wetted=wetted)
 
     def recall(self, now: float, memory: Memory) -> None:
         self.order, self._demand = memory.order, memory.demand
         self._last_moved = now
         self._before = VehicleState(mode=memory.mode)
+        self.episodes.places = set(memory.wetted)
         for cause in memory.overruled:
             self.episodes.open[cause] = Episode(Fault(cause), now, now, overruled=True)
         if memory.demand:
@@ -134,6 +136,8 @@ class Arbiter:
         action, cause = demand
         if demand == (Action.HOLD, "node_loss") and self._is_finishing_a_stop(now, situation):
             return None
+        if action is Action.SURFACE and self._must_hold_afloat(now, situation.vehicle):
+            return Order(action=Action.HOLD, cause="predicted_breach")
         if action is not Action.RETURN:
             return Order(action=action, cause=cause)
         land = Order(action=within_ability(Action.LAND, situation.vehicle.kind), cause=cause)
@@ -153,6 +157,14 @@ class Arbiter:
         if ways.detour:
             return Order(action=Action.RETURN, cause=cause, route=ways.detour)
         return Order(action=Action.DIVERT, cause=cause, route=ways.divert) if ways.divert else land
+
+    def _must_hold_afloat(self, now: float, vehicle: VehicleState) -> bool:
+        """A sub that has surfaced is driven home by hand, so the fence must still stop it."""
+        surfacing = self._demand and self._demand.action is Action.SURFACE
+        if surfacing and self.order.action is Action.HOLD:
+            return self.episodes.acting("predicted_breach", self.policy)
+        hold = Demand(Action.HOLD, "predicted_breach")
+        return _has_surfaced(vehicle) and hold in self.episodes.demands(now, self.policy)
 
     def _is_finishing_a_stop(self, now: float, situation: Situation) -> bool:
         """A hold mode begun late in a stop lets go of the brakes, and takes up the whole margin."""

@@ -30,12 +30,16 @@ class Episode:
 class Episodes:
     def __init__(self) -> None:
         self.open: dict[str, Episode] = {}
+        self.places: set[str] = set()
+        """All that a fault has reached in this flight."""
 
     def update(self, now: float, situation: Situation, policy: Policy) -> Iterator[Notice]:
         vehicle = situation.vehicle
         for cause, fault in situation.faults.items():
             episode = self.open.get(cause)
-            if episode is None or fault.extent > episode.fault.extent:
+            spread = not self.places.issuperset(fault.places)
+            self.places.update(fault.places)
+            if episode is None or spread:
                 serious = fault.acts and policy[cause].action is not Response.WARN
                 yield Notice("fault", fault.detail, Level.ERROR if serious else Level.WARN)
                 self.open[cause] = Episode(fault, now, now)
@@ -57,6 +61,7 @@ class Episodes:
     def start_afresh(self, now: float, faults: dict[str, Fault]) -> None:
         """Forget the last flight, without announcing again what is still wrong."""
         self.open = {each: Episode(faults[each], now, now) for each in self.open if each in faults}
+        self.places = {place for fault in faults.values() for place in fault.places}
 
     def overrule(self, policy: Policy) -> None:
         """A mere warning may still become a fault. But a pilot knows of a lost ground link."""

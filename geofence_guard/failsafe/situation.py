@@ -17,8 +17,8 @@ class Fault(NamedTuple):
     """False where the circumstances call for no more than a warning."""
     early: bool = False
     """It has not lasted long enough to act, but keeps alive an episode that already does."""
-    extent: float = math.inf
-    """How many places have it, where that is counted. When it spreads, it counts as new."""
+    places: tuple[str, ...] = ()
+    """The probes that have it. When it spreads to another, it counts as new."""
 
 
 class Trust(Enum):

@@ -30,6 +30,8 @@ PATIENCE = 3.0
 """Seconds after arming until a source counts as never heard."""
 LATE = 0.7
 """Seconds of silence after which a node is named, though it may only be short of CPU."""
+SIGHT_LASTS = 15.0
+"""Seconds for which a dead planner's last word on obstacles holds. By then a hold has landed."""
 AT_REST = 0.4
 AIRBORNE_ABOVE = 2.0
 
@@ -94,6 +96,9 @@ class Watch:
     @property
     def battery_level(self) -> float:
         return min(self._packs.values(), default=math.nan)
+
+    def sees_return_blocked(self, now: float) -> bool:
+        return self.sensors.block_return and now - self.heard.get("bendy_ruler", now) < SIGHT_LASTS
 
     def situation(self, now: float) -> Situation:
         vehicle, motion = self.vehicle, self.position.trusted
@@ -164,7 +169,7 @@ class Watch:
         # Of several faults with one cause the last stands, so those that act come last.
         yield from sorted(found, key=lambda each: each[1].acts)
         if leaking := self.leak.leaking:
-            yield "leak", Fault(f"leak at {', '.join(leaking)}", extent=len(leaking))
+            yield "leak", Fault(f"leak at {', '.join(leaking)}", places=leaking)
         if self.leak.silent:
             yield "probe_fault", Fault(f"no leak detection at {', '.join(self.leak.silent)}")
 

@@ -100,7 +100,7 @@ class FailsafeSupervisor(Component):
         if (answer := self._way_home.answer) is None:
             # A line that was blocked has not opened just because nothing is known of it now.
             return Ways() if self._watch.ways.direct_open else self._watch.ways
-        if answer.direct_open and self._watch.sensors.block_return:
+        if answer.direct_open and self._watch.sees_return_blocked(now):
             # The planner flies it, and so goes round what it has seen.
             reasons = ("rth_obstacle_clearance",)
             answer = answer._replace(direct_open=False, reasons=reasons, detour=answer.direct)

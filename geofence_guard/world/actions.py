@@ -47,3 +47,4 @@ class Memory(NamedTuple):
     mode: str = ""
     heard: tuple[str, ...] = ()
     gcs_lost: bool = False
+    wetted: tuple[str, ...] = ()

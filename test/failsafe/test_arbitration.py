@@ -8,7 +8,9 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from geofence_guard.failsafe.arbiter import SEVERITY
 from geofence_guard.guard.deputy import SILENT, FenceCheckerWithDeputy
 from geofence_guard.wiring import topics
+from geofence_guard.wiring.sensor_topics import SENSOR_STATUS
 from geofence_guard.world.actions import Action
+from geofence_guard.world.obstacles import SensorReport
 from geofence_guard.world.reports import FenceReport, LeakReport, MonitorReport
 from geofence_guard.world.state import Control, Heartbeat, Link, Phase, VehicleKind
 from test.failsafe.rig import Rig
@@ -396,13 +398,42 @@ def test_a_leak_outlasts_the_surfacing_and_a_lost_link_does_not(leaking, standin
     assert "the pilot chose" not in rig.said
 
 
-def test_a_leak_that_was_overruled_acts_again_when_it_reaches_another_probe():
+def test_the_fence_still_holds_a_sub_that_is_driven_home_on_the_surface():
+    rig = flying(kind=VehicleKind.SUB)
+    rig.leak = LeakReport(("bow",))
+    rig.wait(1)
+    rig.set(mode="ALT_HOLD", control=Control.PILOT)
+    rig.monitor = MonitorReport(predicted_breach="pond")
+    rig.wait(5)
+    assert rig.actions == ["surface", "hold"]
+    rig.monitor = MonitorReport()
+    rig.wait(5)
+    assert rig.actions == ["surface", "hold", "surface"]
+
+
+@pytest.mark.parametrize(("probe", "times"), [("bow", 1), ("stern", 2)])
+def test_a_leak_that_was_overruled_acts_again_only_at_another_probe(probe, times):
     rig = flying(kind=VehicleKind.SUB)
     rig.leak = LeakReport(("bow",))
     rig.wait(1)
     rig.mode("GUIDED")
+    rig.leak = LeakReport()
     rig.wait(5)
-    assert rig.actions == ["surface"]
-    rig.leak = LeakReport(("bow", "stern"))
+    rig.restart()
+    rig.wait(2)
+    rig.leak = LeakReport((probe,))
     rig.wait(1)
-    assert rig.actions == ["surface", "surface"]
+    assert rig.actions == ["surface"] * times
+
+
+@pytest.mark.parametrize(("seconds", "action"), [(2, "land"), (20, "return")])
+def test_what_a_dead_planner_saw_blocks_the_return_only_for_a_while(seconds, action):
+    rig = Rig({"failsafe.node_loss.action": "warn"})
+    rig.ways(direct_open=True)
+    rig.bus.publish(SENSOR_STATUS, SensorReport(block_return=True))
+    rig.wait(2)
+    rig.nodes.remove("bendy_ruler")
+    rig.wait(seconds)
+    rig.battery = 0.2
+    rig.wait(1)
+    assert rig.actions == [action]

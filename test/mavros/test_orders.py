@@ -231,3 +231,8 @@ def test_a_sub_at_the_surface_obeys_without_ever_showing_the_mode(mode):
     rig.peer.set_mode = lambda _surface: change("ALT_HOLD")
     rig.command(Action.SURFACE).run(10)
     assert (rig.state.obeying, rig.modes_asked) == (Action.SURFACE, ["SURFACE"])
+
+
+def test_a_surfacing_that_is_refused_in_the_shallows_is_reported():
+    rig = sub("ALT_HOLD", position=(0.0, 0.0, -1.3), home=(0.0, 0.0, 0.0), refuses=["SURFACE"])
+    assert "SURFACE refused" in rig.command(Action.SURFACE).run(3).said("action_fallback")[0]
