@@ -58,6 +58,7 @@ class Obstacles:
         assert site.amsl is not None
         self.names = [each.name for each in obstacles]
         self.tops = np.array([each.top_amsl for each in obstacles]) - site.amsl
+        self._amsl = site.amsl
         self.radii = np.array([each.radius for each in obstacles])
         self.shapes = to_metres([each.shape for each in obstacles], site.origin)
         self._tree = shapely.STRtree(self.shapes)
@@ -81,18 +82,22 @@ class Obstacles:
         near = (gap < clearances[segment]) | (gap <= 0)
         return segment[near], obstacle[near], gap[near]
 
-    def buried(self, ground: Ground | None, depth: float = 0.0) -> list[str]:
-        """The names of those whose top is that far under the ground; with no terrain, up 0."""
-        places = shapely.get_coordinates(shapely.point_on_surface(self.shapes))
-        near = np.flatnonzero(np.hypot(*places.T) < SUSPECT_WITHIN)
-        below = self.tops[near] + depth < (ground.heights(places[near]) if ground else 0.0)
-        return [self.names[n] for n in near[below].tolist()]
+    def buried(self, ground: Ground | None) -> list[str]:
+        """The names of those whose top is under the ground, or with no terrain, under up 0."""
+        return [self.names[n] for n in np.flatnonzero(self._depths(ground) > 0).tolist()]
+
+    def unbury(self, ground: Ground | None) -> None:
+        """For a flight, where nothing can be refused: take what was meant as a height as one."""
+        depths = self._depths(ground)
+        feet, stated = self.tops + depths, self.tops + self._amsl
+        self.tops = np.where(depths > _credible_depth(ground), feet + stated, self.tops)
 
     def refuse_buried(self, ground: Ground | None) -> None:
         """Raise InputError for what must be an obstacle's own height, given as its top."""
-        if names := self.buried(ground, TERRAIN_ERROR if ground else DEEPEST_VALLEY):
+        for n in np.flatnonzero(self._depths(ground) > _credible_depth(ground)):
             raise InputError(
-                f"the obstacle '{names[0]}' ends far below {'the ground' if ground else 'home'};"
+                f"the obstacle '{self.names[n]}' ends far below"
+                f" {'the ground' if ground else 'home'};"
                 " height_m must be its top above sea level, not its own height"
                 + ("" if ground else ". If it stands in a valley, give terrain")
             )
@@ -101,6 +106,18 @@ class Obstacles:
         near = self._tree.query(box, "dwithin", self.radii.max())
         tall: Indices = near[self.tops[near] > up]
         return tall
+
+    def _depths(self, ground: Ground | None) -> Floats:
+        """Of each top under the ground. NaN for those too far off to judge."""
+        places = shapely.get_coordinates(shapely.point_on_surface(self.shapes))
+        near = np.hypot(*places.T) < SUSPECT_WITHIN
+        depths = np.full(len(places), np.nan)
+        depths[near] = (ground.heights(places[near]) if ground else 0.0) - self.tops[near]
+        return depths
+
+
+def _credible_depth(ground: Ground | None) -> float:
+    return TERRAIN_ERROR if ground else DEEPEST_VALLEY
 
 
 def destinations(

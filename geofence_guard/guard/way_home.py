@@ -180,6 +180,8 @@ def _place(scene: _Scene) -> _Placed:
     )
     if not (site.origin and flies):
         return _Placed(scene, evidence, [])
+    if evidence.obstacles:
+        evidence.obstacles.unbury(ground)
     zones = destinations(files.landing_zones, rally_points, site, ground, aircraft)
     return _Placed(scene, evidence, zones)
 

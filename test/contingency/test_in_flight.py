@@ -276,3 +276,10 @@ def test_a_check_that_fails_is_named_and_tried_again(monkeypatch):
     assert "side location conflict" in guard.way_home.problem
     assert guard.at((210, 160, 20)).direct_open
     assert not guard.way_home.problem
+
+
+@pytest.mark.parametrize(("up", "is_open"), [(55, False), (80, True)])
+def test_a_mast_given_by_its_own_height_still_blocks_the_return(desk, up, is_open):
+    masts = desk.save("masts.json", {"features": [point(200, 160, height_m=60)]})
+    guard = Guard((), obstacles=str(masts), terrain=str(desk.terrain(lambda *_: 0, reach=600)))
+    assert guard.at((300, 160, up)).direct_open == is_open
