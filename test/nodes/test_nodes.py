@@ -166,7 +166,8 @@ def test_nodes_follow_a_simulated_clock_that_pauses_and_jumps_back(nodes, client
 
 
 def test_a_supervisor_killed_after_a_takeover_does_not_fight_the_pilot():
-    slow_restart = {"failsafe.node_loss.timeout": 20.0}
+    # The test relays the odometry with Fast DDS's defaults, so a new node can miss it for 3 s.
+    slow_restart = {"failsafe.node_loss.timeout": 20.0, "failsafe.position_loss.timeout": 20.0}
     with live(order=("sim_vehicle", *reversed(GUARD)), **slow_restart) as flight:
         client = flight.client
         orders, states = client.collect(topics.ORDER), client.collect(topics.VEHICLE)
